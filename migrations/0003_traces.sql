@@ -1,0 +1,90 @@
+-- +goose Up
+
+CREATE EXTENSION IF NOT EXISTS pg_trgm;
+
+-- No foreign keys: projects are never deleted, and a check per row would slow the import.
+CREATE TABLE traces (
+    -- Derived from source, workspace, space, conversation and message, so a turn cannot be stored twice.
+    id                uuid PRIMARY KEY,
+    -- asked_at, or the best stand-in when Genie gave no time. It orders and filters; it is never shown.
+    occurred_at       timestamptz NOT NULL,
+    asked_at          timestamptz,
+    imported_at       timestamptz NOT NULL,
+    updated_at        timestamptz NOT NULL,
+    latency_ms        bigint,
+    tokens            bigint,
+    cost              double precision,
+    query_count       integer NOT NULL,
+    partial           boolean NOT NULL,
+    private           boolean NOT NULL,
+    deleted_at_source boolean NOT NULL,
+    source            text NOT NULL,
+    workspace_id      text NOT NULL,
+    space_id          text,
+    conversation_id   text NOT NULL,
+    message_id        text NOT NULL,
+    project_id        text NOT NULL,
+    pipeline_id       text NOT NULL,
+    user_id           text,
+    status            text NOT NULL,
+    rating            text,
+    error_type        text,
+    model             text,
+    gaps              jsonb NOT NULL,
+    agent_name        text NOT NULL,
+    question          text NOT NULL,
+    answer            text,
+    error             text,
+    rating_comment    text,
+    -- The question, the SQL and the answer, folded for matching.
+    search_text       text NOT NULL
+);
+CREATE INDEX traces_newest ON traces (occurred_at, id);
+CREATE INDEX traces_by_space ON traces (space_id, occurred_at, id);
+CREATE INDEX traces_by_project ON traces (project_id, occurred_at, id);
+CREATE INDEX traces_by_user ON traces (user_id, occurred_at, id);
+CREATE INDEX traces_by_conversation ON traces (conversation_id);
+CREATE INDEX traces_partial ON traces (occurred_at, id) WHERE partial;
+CREATE INDEX traces_rated ON traces (rating, occurred_at, id) WHERE rating IS NOT NULL;
+CREATE INDEX traces_not_completed ON traces (status, occurred_at, id) WHERE status <> 'COMPLETED';
+CREATE INDEX traces_search ON traces USING gin (search_text gin_trgm_ops);
+
+-- Apart from traces, so that lists never touch result rows.
+CREATE TABLE trace_steps (
+    trace_id uuid PRIMARY KEY,
+    steps    json NOT NULL
+);
+
+CREATE TABLE turn_counts (
+    workspace_id text NOT NULL,
+    space_id     text NOT NULL,
+    turns        bigint NOT NULL,
+    PRIMARY KEY (workspace_id, space_id)
+);
+
+CREATE TABLE people (
+    workspace_id text NOT NULL,
+    user_id      text NOT NULL,
+    name         text,
+    look_up_at   timestamptz NOT NULL,
+    PRIMARY KEY (workspace_id, user_id)
+);
+
+CREATE VIEW genie_turns AS
+SELECT t.id AS trace_id, t.source, t.workspace_id, t.space_id, t.conversation_id, t.message_id,
+       t.project_id, t.pipeline_id, t.user_id, p.name AS user_name, t.question, t.answer, t.status,
+       t.error_type, t.error, t.asked_at, t.latency_ms, t.query_count, t.rating, t.rating_comment,
+       t.partial, t.gaps, t.private, t.deleted_at_source, t.model, t.tokens, t.cost, t.imported_at, t.updated_at
+FROM traces t
+LEFT JOIN people p USING (workspace_id, user_id);
+
+CREATE VIEW genie_steps AS
+SELECT t.id AS trace_id, 0::bigint AS position, 'agent' AS type, t.agent_name AS name,
+       jsonb_build_object('question', t.question) AS input,
+       jsonb_strip_nulls(jsonb_build_object('text', t.answer)) AS output,
+       t.latency_ms AS duration_ms
+FROM traces t
+UNION ALL
+SELECT s.trace_id, e.position, e.step ->> 'type', e.step ->> 'name',
+       (e.step -> 'input')::jsonb, (e.step -> 'output')::jsonb, (e.step ->> 'duration_ms')::bigint
+FROM trace_steps s, json_array_elements(s.steps) WITH ORDINALITY AS e (step, position);

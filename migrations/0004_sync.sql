@@ -1,0 +1,78 @@
+-- +goose Up
+
+-- How far a space has been read. The row is made at its first registration and outlives a disconnect.
+CREATE TABLE space_progress (
+    space_key      bigint PRIMARY KEY REFERENCES spaces,
+    complete_from  timestamptz NOT NULL,
+    complete_as_of timestamptz,
+    cursor_at      timestamptz,
+    -- The starts of the last listing that was stored whole, and of the last one that went to the end of the list.
+    listed_at      timestamptz,
+    walked_at      timestamptz,
+    -- Set when the list came out of order or a conversation seems deleted: the next listing goes to the end.
+    walk_due       boolean NOT NULL DEFAULT false,
+    list_error     text,
+    list_error_at  timestamptz,
+    progress_at    timestamptz,
+    last_synced_at timestamptz,
+    conversations         bigint NOT NULL DEFAULT 0,
+    agent_conversations   bigint NOT NULL DEFAULT 0,
+    unread_conversations  bigint NOT NULL DEFAULT 0,
+    failing_conversations bigint NOT NULL DEFAULT 0
+);
+
+-- Every read rewrites its row. The free space and the lack of indexes on times keep that an in-page update.
+CREATE TABLE conversations (
+    key             bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    space_key       bigint NOT NULL,
+    -- Grows with each stored read. A read is stored only if no other was stored since it was handed out.
+    revision        bigint NOT NULL DEFAULT 0,
+    created_at      timestamptz,
+    first_seen_at   timestamptz NOT NULL,
+    -- Earlier than the space's walked_at when the last complete listing left the conversation out.
+    listed_at       timestamptz NOT NULL,
+    active_at       timestamptz NOT NULL,
+    tried_at        timestamptz,
+    read_at         timestamptz,
+    retry_since     timestamptz,
+    retry_at        timestamptz,
+    failures        integer NOT NULL DEFAULT 0,
+    unfinished      boolean NOT NULL DEFAULT false,
+    has_traces      boolean NOT NULL DEFAULT false,
+    refused         boolean NOT NULL DEFAULT false,
+    deleted         boolean NOT NULL DEFAULT false,
+    conversation_id text NOT NULL,
+    mode            text NOT NULL,
+    last_error      text,
+    UNIQUE (space_key, conversation_id)
+) WITH (fillfactor = 70);
+CREATE INDEX conversations_refused ON conversations (space_key) WHERE refused AND NOT deleted;
+
+-- The three tables below are a run's checkpoint, and are emptied when it ends.
+CREATE TABLE run_checkpoints (
+    run_id  text PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    planned boolean NOT NULL DEFAULT false,
+    -- The newest turn that a backfill had to leave because it was unfinished.
+    newest_skipped_at timestamptz
+);
+
+CREATE TABLE run_listings (
+    run_id     text NOT NULL REFERENCES run_checkpoints ON DELETE CASCADE,
+    space_key  bigint NOT NULL,
+    state      text NOT NULL DEFAULT 'pending',
+    started_at timestamptz,
+    page_token text NOT NULL DEFAULT '',
+    newest_at  timestamptz,
+    unordered  boolean NOT NULL DEFAULT false,
+    error      text,
+    PRIMARY KEY (run_id, space_key)
+);
+
+CREATE TABLE run_reads (
+    run_id           text NOT NULL,
+    conversation_key bigint NOT NULL,
+    active_at        timestamptz NOT NULL,
+    attempts         integer NOT NULL DEFAULT 0,
+    PRIMARY KEY (run_id, conversation_key)
+);
+CREATE INDEX run_reads_in_order ON run_reads (run_id, attempts, active_at DESC);
