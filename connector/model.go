@@ -141,6 +141,7 @@ type Result struct {
 	Rows        [][]*string // as sent; nil is SQL NULL
 	RowCount    *int64      // of the whole result
 	Truncated   bool        // Databricks or the limit left rows out
+	Cut         bool        // the limit did; without it, no rows despite a positive RowCount means that none were sent
 }
 
 // Column describes one column of a result.
@@ -148,7 +149,8 @@ type Column struct {
 	Name, Type string
 }
 
-// ResultLimit bounds what is kept of a result. Rows are kept whole.
+// ResultLimit bounds what is kept of a result. Rows are kept whole, and a zero keeps none. Bytes counts each cell's
+// text and three bytes of punctuation.
 type ResultLimit struct {
 	Rows, Bytes int
 }

@@ -1,0 +1,83 @@
+package connector
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"sync"
+)
+
+const (
+	maxReplyBytes = 32 << 20
+	maxErrorBytes = 16 << 10
+)
+
+var errTooLarge = errors.New("over 32 MiB")
+
+// bodyReader bounds the memory in replies, however many callers there are. A body moves to a larger class of buffer as
+// it outgrows one, and the larger classes have few buffers. Bodies only move up, so the waits cannot deadlock.
+type bodyReader [3]*bufferClass
+
+type bufferClass struct {
+	size  int
+	slots chan struct{}
+	idle  sync.Pool
+}
+
+func newBodyReader() *bodyReader {
+	return &bodyReader{newBufferClass(32<<10, maxCallers), newBufferClass(1<<20, 8), newBufferClass(maxReplyBytes, 1)}
+}
+
+func newBufferClass(size, count int) *bufferClass {
+	return &bufferClass{size: size, slots: make(chan struct{}, count), idle: sync.Pool{New: func() any {
+		buffer := make([]byte, size+1) // the spare byte shows that a body goes on
+		return &buffer
+	}}}
+}
+
+func (c *bufferClass) acquire(ctx context.Context) (buffer []byte, release func(), err error) {
+	select {
+	case c.slots <- struct{}{}:
+	case <-ctx.Done():
+		return nil, nil, ctx.Err()
+	}
+	pooled := c.idle.Get().(*[]byte)
+	return *pooled, func() {
+		c.idle.Put(pooled)
+		<-c.slots
+	}, nil
+}
+
+// read returns the whole body, which is valid until release. Call release after an error too. pauseTimeout is called
+// around each wait for a buffer, which is no fault of the server's.
+func (r *bodyReader) read(ctx context.Context, resp *http.Response, pauseTimeout func() (resume func())) (body []byte, release func(), err error) {
+	release = func() {}
+	for _, class := range r {
+		if resp.ContentLength > int64(class.size) {
+			continue
+		}
+		resume := pauseTimeout()
+		buffer, releaseLarger, err := class.acquire(ctx)
+		resume()
+		if err != nil {
+			return nil, release, err
+		}
+		filled := copy(buffer, body)
+		release()
+		release = releaseLarger
+		for filled < len(buffer) && err == nil {
+			var n int
+			n, err = resp.Body.Read(buffer[filled:])
+			filled += n
+		}
+		body = buffer[:filled]
+		switch {
+		case err != nil && !errors.Is(err, io.EOF):
+			return nil, release, err
+		case filled <= class.size:
+			return body, release, nil
+		}
+	}
+	return nil, release, errTooLarge
+}
