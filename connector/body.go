@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"sync"
+	"weak"
 )
 
 const (
@@ -22,18 +23,18 @@ type bodyReader [3]*bufferClass
 type bufferClass struct {
 	size  int
 	slots chan struct{}
-	idle  sync.Pool
+
+	// Unlike a sync.Pool, which keeps a spare for each processor, this never holds more buffers than there are slots.
+	mu   sync.Mutex
+	idle []weak.Pointer[[]byte]
 }
 
 func newBodyReader() *bodyReader {
-	return &bodyReader{newBufferClass(32<<10, maxCallers), newBufferClass(1<<20, 8), newBufferClass(maxReplyBytes, 1)}
+	return &bodyReader{newBufferClass(32<<10, maxCallers), newBufferClass(1<<20, 4), newBufferClass(maxReplyBytes, 1)}
 }
 
 func newBufferClass(size, count int) *bufferClass {
-	return &bufferClass{size: size, slots: make(chan struct{}, count), idle: sync.Pool{New: func() any {
-		buffer := make([]byte, size+1) // the spare byte shows that a body goes on
-		return &buffer
-	}}}
+	return &bufferClass{size: size, slots: make(chan struct{}, count)}
 }
 
 func (c *bufferClass) acquire(ctx context.Context) (buffer []byte, release func(), err error) {
@@ -42,11 +43,26 @@ func (c *bufferClass) acquire(ctx context.Context) (buffer []byte, release func(
 	case <-ctx.Done():
 		return nil, nil, ctx.Err()
 	}
-	pooled := c.idle.Get().(*[]byte)
-	return *pooled, func() {
-		c.idle.Put(pooled)
+	taken := c.take()
+	return *taken, func() {
+		c.mu.Lock()
+		c.idle = append(c.idle, weak.Make(taken))
+		c.mu.Unlock()
 		<-c.slots
 	}, nil
+}
+
+func (c *bufferClass) take() *[]byte {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for len(c.idle) > 0 {
+		last := len(c.idle) - 1
+		buffer := c.idle[last].Value()
+		if c.idle = c.idle[:last]; buffer != nil {
+			return buffer
+		}
+	}
+	return new(make([]byte, c.size+1)) // the spare byte shows that a body goes on
 }
 
 // read returns the whole body, which is valid until release. Call release after an error too. pauseTimeout is called

@@ -132,6 +132,7 @@ func TestProfileFileAsPeopleSaveIt(t *testing.T) {
 	const clean = "[prod]\nhost = ws.example.test\ntoken = t\n"
 	for _, file := range []string{
 		"\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		strings.ReplaceAll(clean, "\n", "\r"),
 		must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean))(t),
 		"; note\n[ prod ]\n  HOST=\"ws.example.test\"\n\tToken = 't'  ",
 	} {

@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -98,6 +99,7 @@ func readProfiles(path string) (map[string]settings, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", path, err)
 	}
+	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	file, err := ini.LoadSources(ini.LoadOptions{InsensitiveKeys: true, SpaceBeforeInlineComment: true}, text)
 	if err != nil {
 		// The parser's error quotes the line, which may be a secret.
