@@ -103,8 +103,8 @@ func parseURL(url string) (*pgxpool.Config, error) {
 // spillsPassword reports whether an unescaped @ or / in the password, or a wrong scheme, made the parser take part of
 // it for a host, a database or an option, all of which connection errors show.
 func spillsPassword(config *pgconn.Config) bool {
-	for name := range config.RuntimeParams {
-		if strings.ContainsAny(name, "@:") {
+	for name, value := range config.RuntimeParams {
+		if strings.ContainsAny(name, "@:") || strings.Contains(value, "@") && name != "application_name" {
 			return true
 		}
 	}
