@@ -1,0 +1,38 @@
+SQLC_VERSION := 1.31.1
+LINT_VERSION := 2.12.2
+
+# A tool on the PATH is used if its version is ours; otherwise ours is built into .tools.
+# $(call tool,name,version)
+tool = $(if $(shell $(1) version 2>/dev/null | grep -Fw -e $(2) -e v$(2)),$(shell command -v $(1)),.tools/$(2)/$(1))
+SQLC := $(call tool,sqlc,$(SQLC_VERSION))
+LINT := $(call tool,golangci-lint,$(LINT_VERSION))
+
+.PHONY: build test test-all lint generate tools
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/genietrail ./cmd/genietrail
+
+# Needs only Go and an installed PostgreSQL: the tests start their own servers.
+test:
+	go test ./...
+
+# Also needs PgBouncer and Chromium.
+test-all:
+	go test -tags integration ./...
+
+lint: $(LINT)
+	$(LINT) run
+
+generate: $(SQLC)
+	$(SQLC) generate
+ifneq ($(shell find internal -name '*.templ'),)
+	go tool templ generate -path internal
+endif
+
+tools: $(SQLC) $(LINT)
+
+.tools/$(SQLC_VERSION)/sqlc:
+	CGO_ENABLED=0 GOBIN="$(CURDIR)/$(@D)" go install github.com/sqlc-dev/sqlc/cmd/sqlc@v$(SQLC_VERSION)
+
+.tools/$(LINT_VERSION)/golangci-lint:
+	CGO_ENABLED=0 GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
