@@ -1,0 +1,19 @@
+FROM --platform=$BUILDPLATFORM golang:1.26-alpine AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+ARG TARGETARCH
+# timetzdata, because a schedule may name a time zone and the image has no zone files.
+RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -tags timetzdata -ldflags="-s -w" -o /genietrail ./cmd/genietrail
+
+# Alpine brings the root certificates, and the wget that checks health.
+FROM alpine:3.22
+COPY --from=build /genietrail /usr/local/bin/genietrail
+USER 65532:65532
+ENV GENIETRAIL_LISTEN=0.0.0.0:8470
+EXPOSE 8470
+HEALTHCHECK --interval=10s --timeout=5s --start-period=60s \
+    CMD wget -q -Y off -O /dev/null "http://127.0.0.1:${GENIETRAIL_LISTEN##*:}/readyz" || exit 1
+ENTRYPOINT ["genietrail"]
+CMD ["serve"]
