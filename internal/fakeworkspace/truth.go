@@ -92,7 +92,7 @@ func (t *Turn) truth(now time.Time) TurnTruth {
 		UserID: t.userID, UserName: s.workspace.users[t.userID].UserName,
 		StartedAt: c.createdAt, AskedAt: t.askedAt, UpdatedAt: t.updatedAt, ChangedAt: t.changedAt,
 		AccessChangedAt: later(c.accessChanged, s.accessChanged),
-		Status:          t.status, Question: t.content.Question, Comments: slices.Clone(t.comments),
+		Status:          t.status, Question: t.content.Question,
 		Private: c.withheld(), Deleted: c.deleted || t.deleted, Reachable: s.visible() && s.canManage,
 	}
 	if t.status == Completed {
@@ -103,6 +103,9 @@ func (t *Turn) truth(now time.Time) TurnTruth {
 	}
 	if t.feedback != nil && t.feedback.Rating != ratingNone {
 		truth.Rating, truth.RatingComment = t.feedback.Rating, t.feedback.Comment
+	}
+	for _, posted := range t.comments {
+		truth.Comments = append(truth.Comments, posted.Comment)
 	}
 	for i, query := range t.queries() {
 		if !t.hasRows(i) {

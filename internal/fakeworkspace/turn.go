@@ -21,7 +21,7 @@ type Turn struct {
 	touchedAt   time.Time // when it was last rated, commented on or re-run
 	changedAt   time.Time
 	feedback    *feedback
-	comments    []Comment
+	comments    []postedComment
 	regenerated int
 	deleted     bool
 }
@@ -40,7 +40,10 @@ type Comment struct {
 	UserID int64
 	Text   string
 	At     time.Time
+}
 
+type postedComment struct {
+	Comment
 	serial uint64
 }
 
@@ -140,7 +143,7 @@ func (t *Turn) rate(rating Rating, comment string, at time.Time) {
 
 func (t *Turn) comment(userID int64, text string, at time.Time) {
 	serial := t.workspace().nextSerial()
-	t.comments = append(t.comments, Comment{hexID(serial), cmp.Or(userID, t.userID), text, at, serial})
+	t.comments = append(t.comments, postedComment{Comment{hexID(serial), cmp.Or(userID, t.userID), text, at}, serial})
 }
 
 func (t *Turn) startRuns(at time.Time) {
