@@ -80,6 +80,6 @@ func itemsPath(c *fake.Conversation) string {
 	return "/api/2.0/genie/agents/" + c.Space.ID + "/conversations/" + c.ID + "/items"
 }
 
-func resultPath(turn *fake.Turn, query int) string {
-	return messagesPath(turn.Conversation) + "/" + turn.ID + "/attachments/" + turn.Truth().Queries[query].AttachmentID + "/query-result"
+func resultPath(turn *fake.Turn) string {
+	return messagesPath(turn.Conversation) + "/" + turn.ID + "/attachments/" + turn.Truth().Queries[0].AttachmentID + "/query-result"
 }

@@ -66,7 +66,7 @@ var salesAmericas = department{
 		dimension: "stage", labels: []string{"Prospecting", "Qualified", "Samples sent", "Proposal", "Negotiation"},
 		measure: "pipeline_value", expression: "SUM(amount_usd)", unit: dollars, low: 2e5, high: 4e6,
 		questions:    []string{"How much pipeline did we create by stage ${period}?", "pipeline by stage ${period}"},
-		translations: []translation{{language.Spanish, "¿Cuánto pipeline creamos por etapa el mes pasado?"}},
+		translations: []translation{{language.Spanish, "¿Qué pipeline creamos por etapa el mes pasado?"}},
 	}, {
 		table: "sales.americas.opportunities", dateColumn: "closed_on", filter: "NOT is_renewal",
 		dimension: "territory", labels: []string{"Pacific Northwest", "Rockies", "New England", "Great Lakes", "Canada", "Mexico"},
@@ -91,7 +91,7 @@ var salesEurope = department{
 		questions: []string{"What were bookings by country ${period}?", "Which country booked the most ${period}?"},
 		translations: []translation{
 			{language.German, "Wie hoch war der Auftragseingang je Land im letzten Monat?"},
-			{language.French, "Quel pays a enregistré le plus de commandes le mois dernier ?"},
+			{language.French, "Quel pays a le plus vendu le mois dernier ?"},
 			{language.Spanish, "¿Qué país cerró más ventas el mes pasado?"},
 		},
 	}, {

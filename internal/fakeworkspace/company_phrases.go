@@ -13,8 +13,8 @@ var (
 	praise     = []string{"", "", "", "Exactly what I needed.", "Matches the dashboard.", "Saved me an hour."}
 	complaints = []string{
 		"This does not match the monthly report.",
-		"The top figure is higher than on the dashboard.",
-		"These numbers look too high.",
+		"The top figure is not the one on the dashboard.",
+		"These numbers look off.",
 		"I got a different figure for this yesterday.",
 	}
 	reviewRequests = []string{

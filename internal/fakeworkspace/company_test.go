@@ -2,6 +2,7 @@ package fakeworkspace_test
 
 import (
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -65,4 +66,23 @@ func TestCompanyStepsLeaveOneTurnRunning(t *testing.T) {
 	if kinds[fake.Finished] != 199 || len(kinds) != 4 {
 		t.Errorf("changes = %v, want 199 finished and some of every kind", kinds)
 	}
+}
+
+func TestCompanyServesWhileItChanges(t *testing.T) {
+	f := newFixture(t)
+	company := fake.NewCompany(f.Workspace, 1)
+	var group sync.WaitGroup
+	for range 3 {
+		group.Go(func() {
+			for range 50 {
+				changes := company.Step()
+				turn := changes[len(changes)-1].Turn
+				if turn.Truth().Reachable {
+					f.expect(conversationsPath(turn.Conversation.Space)+"&page_size=100", 200, turn.Conversation.ID)
+					f.expect(messagesPath(turn.Conversation)+"?page_size=100", 200, turn.ID)
+				}
+			}
+		})
+	}
+	group.Wait()
 }

@@ -58,6 +58,9 @@ func (c *Company) respond(th *thread, question string) Exchange {
 	}
 	if th.misquoted = mishap < 4; th.misquoted {
 		told.slip = 0.12 + 0.2*c.random.Float64()
+		if th.report.topic.unit == percent {
+			told.slip /= -3 // Upwards, it could pass 100%.
+		}
 	}
 	exchange := told.exchange(c.random, question, th.conversation.Agent)
 	if th.conversation.Agent && c.random.IntN(3) == 0 {

@@ -20,7 +20,7 @@ import (
 type topic struct {
 	table, dateColumn, filter string
 	dimension                 string
-	labels                    []string
+	labels                    []string // largest first, if the unit adds up
 	measure, expression       string
 	unit                      unit
 	low, high                 float64  // the range of a label's value; for a month, if the unit adds up

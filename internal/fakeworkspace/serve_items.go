@@ -176,8 +176,8 @@ func (tr *transcript) reason(text string) {
 
 // call dates a call by its position, so that calls fall in order between the question and the answer.
 func (tr *transcript) call(id, name, arguments string) {
-	t, position := tr.turn, time.Duration(len(tr.items))
-	at := t.askedAt.Add(t.updatedAt.Sub(t.askedAt) / (position + 4) * position)
+	t, position := tr.turn, int64(len(tr.items))
+	at := t.askedAt.Add(time.Duration(int64(t.updatedAt.Sub(t.askedAt)) / (position + 4) * position))
 	tr.add(item{Type: "function_call", ID: id, CallID: id, Name: name, Arguments: arguments, CreatedAt: epochSeconds(at)})
 }
 

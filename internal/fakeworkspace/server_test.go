@@ -26,14 +26,14 @@ func TestChatTurnThroughItsLife(t *testing.T) {
 	turn.Rate(fake.Down, "No")
 	turn.Comment(0, "Please check")
 	f.expect(messagesPath(chat), 200, "Many.", `"last_updated_timestamp":1799236809000`, `"feedback":{"rating":"NEGATIVE","comment":"No"}`)
-	f.expect(resultPath(turn, 0), 200, `"data_array":[["North Sound","48210"],[null,"37"]]`, `"type_name":"LONG"`)
+	f.expect(resultPath(turn), 200, `"data_array":[["North Sound","48210"],[null,"37"]]`, `"type_name":"LONG"`)
 	f.expect(messagesPath(chat)+"/"+turn.ID+"/comments", 200, "Please check")
 
 	before := turn.Truth()
 	f.now = f.now.Add(time.Hour)
 	turn.Rerun(0, nil)
 	turn.WithdrawRating()
-	f.expect(resultPath(turn, 0), 200, `"result":{}`, `"total_row_count":0`, "!"+before.Queries[0].StatementID)
+	f.expect(resultPath(turn), 200, `"result":{}`, `"total_row_count":0`, "!"+before.Queries[0].StatementID)
 	f.expect(messagesPath(chat), 200, `"last_updated_timestamp":1799236809000`, `"rating":"NONE"`)
 	if after := turn.Truth(); len(before.Queries[0].Rows) != 2 || after.Rating != "" || !after.ChangedAt.Equal(f.now) {
 		t.Errorf("truth before = %+v, after = %+v", before, after)
@@ -42,7 +42,7 @@ func TestChatTurnThroughItsLife(t *testing.T) {
 	turn.EditQuery(0, "SELECT 7", [][]string{{"7", fake.Null}})
 	f.SetSwitches(fake.Switches{TypedRows: true, Seconds: true})
 	f.expect(messagesPath(chat), 200, "SELECT 7", `"created_timestamp":1799236800,`)
-	f.expect(resultPath(turn, 0), 200, `"data_typed_array":[{"values":[{"str":"7"},{}]}]`, "!data_array")
+	f.expect(resultPath(turn), 200, `"data_typed_array":[{"values":[{"str":"7"},{}]}]`, "!data_array")
 
 	turn.Regenerate(fake.Exchange{Status: fake.Failed, Error: "No such table", ErrorType: "NEW_KIND"})
 	f.expect(messagesPath(chat), 200, "Riders?", `"error":{"error":"No such table","type":"NEW_KIND"}`, "!Many.")
@@ -64,9 +64,9 @@ func TestExpiryLooks(t *testing.T) {
 		f.SetSwitches(fake.Switches{Expiry: look})
 		turn := f.chat().Ask(fake.Answered("Riders?", "Many."))
 		f.now = f.now.Add(7*day - time.Millisecond)
-		f.expect(resultPath(turn, 0), 200, "48210")
+		f.expect(resultPath(turn), 200, "48210")
 		f.now = f.now.Add(time.Millisecond)
-		f.expect(resultPath(turn, 0), want.status, want.body, "!48210")
+		f.expect(resultPath(turn), want.status, want.body, "!48210")
 		if query := turn.Truth().Queries[0]; !query.Expired || len(query.Rows) != 2 {
 			t.Errorf("look %d: truth = %+v, want expired with its rows", look, query)
 		}
@@ -89,7 +89,7 @@ func TestPrivateLooks(t *testing.T) {
 		turn := chat.Ask(fake.Answered("Riders?", "Many."))
 		chat.SetPrivate(true)
 		f.expect(messagesPath(chat), want.messages, want.sql, "!Many.")
-		f.expect(resultPath(turn, 0), want.result, "!48210")
+		f.expect(resultPath(turn), want.result, "!48210")
 		f.expect(itemsPath(chat), 403, `{"error":{"type":"PERMISSION_DENIED"`, "does not own conversation")
 		chat.SetPrivate(false)
 		f.expect(messagesPath(chat), 200, "Many.")
@@ -156,7 +156,7 @@ func TestAgentItems(t *testing.T) {
 	}
 	f.expect(itemsPath(agent), 200, `| North Sound | 48210 |`, `"text":"Fog."`, `"text":"And wind."`)
 	f.expect(messagesPath(agent), 200, "SELECT", "!Fog.", "!thoughts")
-	f.expect(resultPath(turn, 0), 200, "48210")
+	f.expect(resultPath(turn), 200, "48210")
 	f.expect(itemsPath(f.chat()), 404, "cannot be retrieved via the items endpoint")
 
 	f.SetSwitches(fake.Switches{AgentAnswer: fake.AnswerInMessages})
