@@ -21,7 +21,7 @@ CREATE TABLE runs (
     created_at            timestamptz NOT NULL,
     started_at            timestamptz,
     finished_at           timestamptz,
-    position              bigint GENERATED ALWAYS AS IDENTITY,
+    position              bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
     -- The River job that may work on the run, and when it last showed life, by the database's clock.
     job_id                bigint NOT NULL DEFAULT 0,
     alive_at              timestamptz NOT NULL DEFAULT clock_timestamp()

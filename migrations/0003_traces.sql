@@ -12,10 +12,13 @@ CREATE TABLE traces (
     imported_at       timestamptz NOT NULL,
     updated_at        timestamptz NOT NULL,
     latency_ms        bigint,
+    -- Shared by near-identical questions.
+    question_key      bigint NOT NULL,
     tokens            bigint,
     cost              double precision,
     query_count       integer NOT NULL,
     partial           boolean NOT NULL,
+    empty_result      boolean NOT NULL,
     private           boolean NOT NULL,
     deleted_at_source boolean NOT NULL,
     source            text NOT NULL,
@@ -44,6 +47,7 @@ CREATE INDEX traces_by_space ON traces (space_id, occurred_at, id);
 CREATE INDEX traces_by_project ON traces (project_id, occurred_at, id);
 CREATE INDEX traces_by_user ON traces (user_id, occurred_at, id);
 CREATE INDEX traces_by_conversation ON traces (conversation_id);
+CREATE INDEX traces_by_question ON traces (question_key, occurred_at);
 CREATE INDEX traces_partial ON traces (occurred_at, id) WHERE partial;
 CREATE INDEX traces_rated ON traces (rating, occurred_at, id) WHERE rating IS NOT NULL;
 CREATE INDEX traces_not_completed ON traces (status, occurred_at, id) WHERE status <> 'COMPLETED';
@@ -73,7 +77,7 @@ CREATE TABLE people (
 CREATE VIEW genie_turns AS
 SELECT t.id AS trace_id, t.source, t.workspace_id, t.space_id, t.conversation_id, t.message_id,
        t.project_id, t.pipeline_id, t.user_id, p.name AS user_name, t.question, t.answer, t.status,
-       t.error_type, t.error, t.asked_at, t.latency_ms, t.query_count, t.rating, t.rating_comment,
+       t.error_type, t.error, t.asked_at, t.latency_ms, t.query_count, t.empty_result, t.rating, t.rating_comment,
        t.partial, t.gaps, t.private, t.deleted_at_source, t.model, t.tokens, t.cost, t.imported_at, t.updated_at
 FROM traces t
 LEFT JOIN people p USING (workspace_id, user_id);

@@ -43,7 +43,8 @@ CREATE TABLE conversations (
     deleted         boolean NOT NULL DEFAULT false,
     conversation_id text NOT NULL,
     mode            text NOT NULL,
-    last_error      text,
+    tried_by_run    text NOT NULL DEFAULT '',
+    last_error      text NOT NULL DEFAULT '',
     UNIQUE (space_key, conversation_id)
 ) WITH (fillfactor = 70);
 CREATE INDEX conversations_refused ON conversations (space_key) WHERE refused AND NOT deleted;
@@ -63,8 +64,9 @@ CREATE TABLE run_listings (
     started_at timestamptz,
     page_token text NOT NULL DEFAULT '',
     newest_at  timestamptz,
+    walk       boolean NOT NULL DEFAULT false,
     unordered  boolean NOT NULL DEFAULT false,
-    error      text,
+    error      text NOT NULL DEFAULT '',
     PRIMARY KEY (run_id, space_key)
 );
 
@@ -73,6 +75,6 @@ CREATE TABLE run_reads (
     conversation_key bigint NOT NULL,
     active_at        timestamptz NOT NULL,
     attempts         integer NOT NULL DEFAULT 0,
-    PRIMARY KEY (run_id, conversation_key)
+    PRIMARY KEY (conversation_key, run_id)
 );
 CREATE INDEX run_reads_in_order ON run_reads (run_id, attempts, active_at DESC);
