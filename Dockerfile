@@ -4,8 +4,7 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ARG TARGETARCH
-# timetzdata, because a schedule may name a time zone and the image has no zone files.
-RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -tags timetzdata -ldflags="-s -w" -o /genietrail ./cmd/genietrail
+RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -ldflags="-s -w" -o /genietrail ./cmd/genietrail
 
 # Alpine brings the root certificates, and the wget that checks health.
 FROM alpine:3.22

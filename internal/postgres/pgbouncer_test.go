@@ -11,7 +11,6 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
-	"github.com/genietrail/genietrail/internal/postgres"
 	"github.com/genietrail/genietrail/internal/postgres/pgtest"
 )
 
@@ -32,15 +31,11 @@ func (echoArgs) Kind() string { return "echo" }
 func TestPgBouncerJobs(t *testing.T) {
 	ctx := t.Context()
 	pool := pgtest.Open(t, pgtest.PgBouncer(t, pgtest.URL(t)))
-	pooled, err := postgres.BehindPooler(ctx, pool)
-	if !pooled || err != nil {
-		t.Fatalf("BehindPooler = %v, %v", pooled, err)
-	}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(context.Context, *river.Job[echoArgs]) error { return nil }))
 	client, err := river.NewClient(riverpgxv5.New(pool), &river.Config{
 		Logger:   slog.New(slog.DiscardHandler),
-		PollOnly: pooled,
+		PollOnly: true,
 		Queues:   map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 8}},
 		Workers:  workers,
 	})

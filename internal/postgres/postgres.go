@@ -42,20 +42,6 @@ func Open(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	return pool, nil
 }
 
-// BehindPooler reports whether pool reaches the server through a pooler such as PgBouncer, where LISTEN must not be
-// used. A pooler gives itself away by making up the process id that it announces.
-func BehindPooler(ctx context.Context, pool *pgxpool.Pool) (bool, error) {
-	var pooled bool
-	err := pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
-		announced := int64(conn.Conn().PgConn().PID())
-		return conn.QueryRow(ctx, `SELECT pg_backend_pid() <> $1::bigint`, announced).Scan(&pooled)
-	})
-	if err != nil {
-		return false, fmt.Errorf("look for a connection pooler: %w", err)
-	}
-	return pooled, nil
-}
-
 func poolConfig(url string) (*pgxpool.Config, error) {
 	config, err := parseURL(strings.TrimSpace(url))
 	if err != nil {

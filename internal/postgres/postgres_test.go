@@ -57,9 +57,6 @@ func TestOpenDefaults(t *testing.T) {
 	if value[time.Time](t, pool, "SELECT now()").Location() != time.UTC || value[[]time.Time](t, pool, "SELECT ARRAY[now()]")[0].Location() != time.UTC {
 		t.Error("times are not scanned in UTC")
 	}
-	if pooled, err := postgres.BehindPooler(t.Context(), pool); pooled || err != nil {
-		t.Errorf("BehindPooler = %v, %v on a direct connection", pooled, err)
-	}
 }
 
 func TestOpenNeverShowsThePassword(t *testing.T) {

@@ -1,0 +1,58 @@
+-- name: QueueRun :one
+-- The update takes the waiting run's lock, so that it cannot start before the caller's transaction ends.
+INSERT INTO runs (kind, connection_id, space_id, params, lane, created_at)
+VALUES (@kind, @connection_id, @space_id, sqlc.arg(params)::text::jsonb, @lane, @now)
+ON CONFLICT (lane, state) WHERE state IN ('queued', 'running') DO UPDATE SET lane = excluded.lane
+RETURNING *;
+
+-- name: AssignJob :exec
+UPDATE runs SET job_id = @job_id, alive_at = clock_timestamp() WHERE id = @id;
+
+-- name: GetRun :one
+SELECT * FROM runs WHERE id = @id;
+
+-- name: ListRuns :many
+SELECT * FROM runs
+WHERE (sqlc.arg(connection_id)::text = '' OR connection_id = @connection_id)
+  AND (sqlc.arg(space_id)::text = '' OR space_id = @space_id)
+  AND (sqlc.arg(kind)::text = '' OR kind = @kind)
+  AND (cardinality(sqlc.arg(states)::text[]) = 0 OR state = ANY (sqlc.arg(states)::text[]))
+  AND position < @before
+ORDER BY position DESC
+LIMIT @size;
+
+-- name: StartRun :one
+UPDATE runs SET state = 'running', started_at = coalesce(runs.started_at, sqlc.arg(now)::timestamptz), alive_at = clock_timestamp()
+WHERE runs.id = @id
+  AND (runs.state = 'running'
+       OR runs.state = 'queued' AND NOT EXISTS (SELECT FROM runs o WHERE o.lane = runs.lane AND o.state = 'running'))
+RETURNING *;
+
+-- name: AddProgress :execrows
+UPDATE runs
+SET requests = requests + @requests,
+    conversations_total = conversations_total + @conversations_total,
+    conversations_read = conversations_read + @conversations_read,
+    conversations_refused = conversations_refused + @conversations_refused,
+    conversations_failed = conversations_failed + @conversations_failed,
+    turns_imported = turns_imported + @turns_imported,
+    turns_updated = turns_updated + @turns_updated,
+    alive_at = clock_timestamp()
+WHERE id = @id AND state = 'running' AND job_id = @job_id;
+
+-- name: FinishRun :execrows
+UPDATE runs SET state = @state, error = @error, finished_at = sqlc.arg(now)::timestamptz, requests = requests + @requests
+WHERE id = @id AND state IN ('queued', 'running') AND job_id = @job_id;
+
+-- name: CancelRuns :exec
+UPDATE runs SET state = 'cancelled', finished_at = sqlc.arg(now)::timestamptz
+WHERE id IN (
+    SELECT r.id FROM runs r
+    WHERE r.state IN ('queued', 'running')
+      AND (r.id = @id OR r.connection_id = sqlc.arg(connection_id)::text AND (sqlc.arg(space_id)::text = '' OR r.space_id = @space_id))
+    ORDER BY r.id FOR NO KEY UPDATE);
+
+-- name: LockSilentRuns :many
+SELECT * FROM runs
+WHERE state IN ('queued', 'running') AND alive_at < clock_timestamp() - make_interval(secs => sqlc.arg(seconds)::float8)
+FOR NO KEY UPDATE SKIP LOCKED;

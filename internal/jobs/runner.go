@@ -1,0 +1,137 @@
+package jobs
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/riverqueue/river"
+	"go.uber.org/zap"
+
+	"github.com/genietrail/genietrail/internal/jobs/internal/db"
+	"github.com/genietrail/genietrail/internal/page"
+	"github.com/genietrail/genietrail/internal/problem"
+)
+
+// Runner queues, works and lists runs.
+type Runner struct {
+	pool  *pgxpool.Pool
+	now   func() time.Time
+	log   *zap.Logger
+	river *river.Client[pgx.Tx]
+	kinds map[Kind]Worker
+}
+
+// Worker does one kind of run.
+type Worker struct {
+	Step Handler
+	// Background runs have workers of their own, so that any number of them cannot hold up the others.
+	Background bool
+}
+
+// New returns a Runner that works no run until Start.
+func New(pool *pgxpool.Pool, now func() time.Time, log *zap.Logger) (*Runner, error) {
+	r := &Runner{pool: pool, now: now, log: log, kinds: map[Kind]Worker{}}
+	var err error
+	r.river, err = newRiver(r)
+	return r, err
+}
+
+// Handle registers the worker for a kind. Call it before Queue or Start.
+func (r *Runner) Handle(kind Kind, worker Worker) { r.kinds[kind] = worker }
+
+// Request describes a run. ConnectionID and SpaceID may be empty.
+type Request struct {
+	Kind                  Kind
+	ConnectionID, SpaceID string
+	Params                Params
+}
+
+// Queue adds a run that starts after tx commits. If an identical one is still waiting, it returns that one.
+func (r *Runner) Queue(ctx context.Context, tx pgx.Tx, req Request) (Run, error) {
+	params, err := json.Marshal(req.Params)
+	if err != nil {
+		return Run{}, fmt.Errorf("encode the run's parameters: %w", err)
+	}
+	row, err := db.New(tx).QueueRun(ctx, db.QueueRunParams{
+		Kind: string(req.Kind), ConnectionID: orNil(req.ConnectionID), SpaceID: orNil(req.SpaceID), Params: string(params),
+		Lane: fmt.Sprintf("%s/%s/%s/%s", req.Kind, req.ConnectionID, req.SpaceID, params), Now: r.now(),
+	})
+	if err != nil {
+		return Run{}, fmt.Errorf("queue a %s run: %w", req.Kind, err)
+	}
+	run := runOf(row)
+	if run.jobID == 0 {
+		err = r.assignJob(ctx, tx, run)
+	}
+	return run, err
+}
+
+// Get returns one run.
+func (r *Runner) Get(ctx context.Context, id string) (Run, error) {
+	row, err := db.New(r.pool).GetRun(ctx, id)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Run{}, problem.NotFound("run", id)
+	}
+	if err != nil {
+		return Run{}, fmt.Errorf("read a run: %w", err)
+	}
+	return runOf(row), nil
+}
+
+// Filter narrows a list of runs.
+type Filter struct {
+	ConnectionID string   `query:"connection_id"`
+	SpaceID      string   `query:"space_id"`
+	Kind         string   `query:"kind"`
+	States       []string `query:"state" enum:"queued,running,succeeded,failed,cancelled"`
+}
+
+// List returns runs, newest first.
+func (r *Runner) List(ctx context.Context, filter Filter, req page.Request) (page.List[Run], error) {
+	before, err := page.Before(req)
+	if err != nil {
+		return page.List[Run]{}, err
+	}
+	rows, err := db.New(r.pool).ListRuns(ctx, db.ListRunsParams{
+		ConnectionID: filter.ConnectionID, SpaceID: filter.SpaceID, Kind: filter.Kind,
+		States: append([]string{}, filter.States...), Before: before, Size: int32(req.Size() + 1),
+	})
+	if err != nil {
+		return page.List[Run]{}, fmt.Errorf("list runs: %w", err)
+	}
+	runs := make([]Run, len(rows))
+	for i, row := range rows {
+		runs[i] = runOf(row)
+	}
+	return page.Cut(req, runs, func(run Run) int64 { return run.position }), nil
+}
+
+// Cancel ends a run unless it has ended. Once tx commits, the run stores nothing more.
+func (r *Runner) Cancel(ctx context.Context, tx pgx.Tx, id string) error {
+	return r.cancel(ctx, tx, db.CancelRunsParams{ID: id})
+}
+
+// CancelAll ends the runs of one space, or of the whole connection when spaceID is empty.
+func (r *Runner) CancelAll(ctx context.Context, tx pgx.Tx, connectionID, spaceID string) error {
+	return r.cancel(ctx, tx, db.CancelRunsParams{ConnectionID: connectionID, SpaceID: spaceID})
+}
+
+func (r *Runner) cancel(ctx context.Context, tx pgx.Tx, which db.CancelRunsParams) error {
+	which.Now = r.now()
+	if err := db.New(tx).CancelRuns(ctx, which); err != nil {
+		return fmt.Errorf("cancel runs: %w", err)
+	}
+	return nil
+}
+
+func orNil(s string) *string {
+	if s == "" {
+		return nil
+	}
+	return &s
+}
