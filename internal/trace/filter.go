@@ -1,0 +1,174 @@
+package trace
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/genietrail/genietrail/internal/parse"
+	"github.com/genietrail/genietrail/internal/problem"
+)
+
+const maxSearchLength = 500
+
+// Scope is what a caller may read. The zero Scope reads nothing.
+type Scope struct {
+	Admin      bool // every project, and private traces whole
+	ProjectIDs []string
+}
+
+// Covers reports whether the scope includes a project.
+func (s Scope) Covers(projectID string) bool {
+	return s.Admin || slices.Contains(s.ProjectIDs, projectID)
+}
+
+// Filter narrows a list of traces. Its fields are as the user typed them, and an empty one narrows nothing.
+type Filter struct {
+	Q              string `query:"q" doc:"A phrase, or part of a word, in the question, the answer or the SQL"`
+	Source         string `query:"source" doc:"genie_space, genie_one or genie_code"`
+	WorkspaceID    string `query:"workspace_id"`
+	ProjectID      string `query:"project_id"`
+	SpaceID        string `query:"space_id"`
+	ConversationID string `query:"conversation_id"`
+	User           string `query:"user" doc:"The asker's id or name"`
+	Status         string `query:"status" doc:"As Genie sent it, such as COMPLETED or FAILED"`
+	Rating         string `query:"rating" doc:"up, down or none"`
+	Partial        string `query:"partial" doc:"true for the traces that have gaps, false for the others"`
+	EmptyResult    string `query:"empty_result" doc:"true for the traces whose last query returned no rows"`
+	ErrorType      string `query:"error_type"`
+	QuestionKey    string `query:"question_key" doc:"A trace's question_key, for the near-identical questions"`
+	From           string `query:"from" doc:"Asked at or after: a time, a date, or a duration such as 7d for a week ago"`
+	To             string `query:"to" doc:"Asked before; a date includes that day"`
+}
+
+// conditions builds a WHERE clause over traces under the alias t. Values only ever travel as parameters.
+type conditions struct {
+	clauses []string
+	args    []any
+}
+
+// add appends a clause in which each ? stands for value.
+func (c *conditions) add(clause string, value any) {
+	c.clauses = append(c.clauses, strings.ReplaceAll(clause, "?", c.bind(value)))
+}
+
+func (c *conditions) bind(value any) string {
+	c.args = append(c.args, value)
+	return "$" + strconv.Itoa(len(c.args))
+}
+
+func (c *conditions) addIfSet(clause, value string) {
+	if value != "" {
+		c.add(clause, value)
+	}
+}
+
+func (c *conditions) String() string {
+	return strings.Join(append([]string{"true"}, c.clauses...), " AND ")
+}
+
+func (f Filter) conditions(scope Scope, now time.Time) (*conditions, error) {
+	c := &conditions{}
+	if !scope.Admin {
+		c.add("t.project_id = ANY (?::text[])", orEmpty(scope.ProjectIDs))
+	}
+	c.addIfSet("t.workspace_id = ?", strings.TrimSpace(f.WorkspaceID))
+	c.addIfSet("t.project_id = ?", word(f.ProjectID))
+	c.addIfSet("t.space_id = ?", parse.SpaceID(f.SpaceID))
+	c.addIfSet("t.conversation_id = ?", parse.ConversationID(f.ConversationID))
+	c.addIfSet("t.status = ?", strings.ToUpper(word(f.Status)))
+	c.addIfSet(`(t.workspace_id, t.user_id) IN (
+		SELECT p.workspace_id, p.user_id FROM people p WHERE p.user_id = ? OR lower(p.name) = lower(?))`, strings.TrimSpace(f.User))
+	c.addIfSet("t.error_type = ?", strings.TrimSpace(f.ErrorType))
+	if err := cmp.Or(
+		f.addSource(c), f.addRating(c), f.addQuestionKey(c), f.addSearch(c, scope),
+		c.addFlag("partial", f.Partial), c.addFlag("empty_result", f.EmptyResult),
+	); err != nil {
+		return nil, err
+	}
+	from, to, err := Window(f.From, f.To, now)
+	if from != nil {
+		c.add("t.occurred_at >= ?", *from)
+	}
+	if to != nil {
+		c.add("t.occurred_at < ?", *to)
+	}
+	return c, err
+}
+
+// Window reads the fields "from" and "to". Either may be empty.
+func Window(fromText, toText string, now time.Time) (from, to *time.Time, err error) {
+	if from, err = parse.From(fromText, now); err != nil {
+		return nil, nil, problem.Invalid("from", "%v", err)
+	}
+	if to, err = parse.To(toText, now); err != nil {
+		return nil, nil, problem.Invalid("to", "%v", err)
+	}
+	if from != nil && to != nil && !from.Before(*to) {
+		return nil, nil, problem.Invalid("from", "must be earlier than to")
+	}
+	return from, to, nil
+}
+
+func word(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
+
+func (f Filter) addSource(c *conditions) error {
+	source := word(f.Source)
+	if !slices.Contains([]string{"", "genie_space", "genie_one", "genie_code"}, source) {
+		return problem.Invalid("source", "write genie_space, genie_one or genie_code")
+	}
+	c.addIfSet("t.source = ?", source)
+	return nil
+}
+
+func (f Filter) addRating(c *conditions) error {
+	switch rating := word(f.Rating); rating {
+	case "", string(Up), string(Down):
+		c.addIfSet("t.rating = ?", rating)
+	case "none":
+		c.clauses = append(c.clauses, "t.rating IS NULL")
+	default:
+		return problem.Invalid("rating", "write up, down or none")
+	}
+	return nil
+}
+
+// addFlag narrows by a boolean column that the filter's field is named after.
+func (c *conditions) addFlag(column, typed string) error {
+	if word(typed) == "" {
+		return nil
+	}
+	value, err := strconv.ParseBool(word(typed))
+	if err != nil {
+		return problem.Invalid(column, "write true or false")
+	}
+	c.add("t."+column+" = ?", value)
+	return nil
+}
+
+func (f Filter) addQuestionKey(c *conditions) error {
+	if word(f.QuestionKey) == "" {
+		return nil
+	}
+	key, err := strconv.ParseInt(word(f.QuestionKey), 10, 64)
+	if err != nil {
+		return problem.Invalid("question_key", "give the question_key of a trace")
+	}
+	c.add("t.question_key = ?", key)
+	return nil
+}
+
+func (f Filter) addSearch(c *conditions, scope Scope) error {
+	if utf8.RuneCountInString(f.Q) > maxSearchLength {
+		return problem.Invalid("q", "search for at most %d characters", maxSearchLength)
+	}
+	pattern := searchPattern(f.Q)
+	c.addIfSet("t.search_text LIKE ?", pattern)
+	if !scope.Admin { // a match must not give away what a private answer says
+		c.addIfSet("(NOT t.private OR split_part(t.search_text, '"+answerMark+"', 1) LIKE ?)", pattern)
+	}
+	return nil
+}

@@ -1,0 +1,56 @@
+package trace
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/genietrail/genietrail/internal/problem"
+)
+
+// Get returns one trace, as the scope may see it.
+func (s *Store) Get(ctx context.Context, scope Scope, id string) (Trace, error) {
+	key, err := uuid.Parse(strings.TrimSpace(id))
+	if err != nil {
+		return Trace{}, problem.NotFound("trace", id)
+	}
+	traces, err := s.ByID(ctx, []uuid.UUID{key})
+	if err != nil {
+		return Trace{}, err
+	}
+	if len(traces) == 0 || !scope.Covers(traces[0].ProjectID) {
+		return Trace{}, problem.NotFound("trace", id)
+	}
+	if !scope.Admin {
+		traces[0].Redact()
+	}
+	return traces[0], nil
+}
+
+// ByID returns those of the traces that exist, whole and unredacted, oldest first.
+func (s *Store) ByID(ctx context.Context, ids []uuid.UUID) ([]Trace, error) {
+	return s.load(ctx, "t.id = ANY ($1::uuid[])", ids)
+}
+
+// InConversation returns a conversation's traces, whole and unredacted, oldest first.
+func (s *Store) InConversation(ctx context.Context, workspaceID, spaceID, conversationID string) ([]Trace, error) {
+	// IS NOT DISTINCT FROM keeps the planner off the space's index, which it would favour while a first load has no statistics.
+	return s.load(ctx, "t.conversation_id = $1 AND t.workspace_id = $2 AND t.space_id IS NOT DISTINCT FROM $3",
+		conversationID, workspaceID, spaceID)
+}
+
+func (s *Store) load(ctx context.Context, where string, args ...any) ([]Trace, error) {
+	rows, _ := s.pool.Query(ctx, selectSummary()+`, (SELECT s.steps FROM trace_steps s WHERE s.trace_id = t.id)
+		FROM traces t WHERE `+where+` ORDER BY t.occurred_at, t.message_id`, args...)
+	traces, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (t Trace, err error) {
+		err = scanSummary(row, &t.Summary, &t.Steps)
+		return t, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read traces: %w", err)
+	}
+	return traces, nil
+}

@@ -1,0 +1,130 @@
+package trace
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/genietrail/genietrail/internal/trace/internal/db"
+)
+
+// Store keeps traces in PostgreSQL.
+type Store struct {
+	pool      *pgxpool.Pool
+	now       func() time.Time
+	observers []Observer
+}
+
+// Observer is told of each batch as it was stored, within its transaction. An error undoes the write.
+type Observer func(ctx context.Context, tx pgx.Tx, batch Batch) error
+
+// Observe adds an observer. Call it before the first Write.
+func (s *Store) Observe(observer Observer) { s.observers = append(s.observers, observer) }
+
+// NewStore returns a Store.
+func NewStore(pool *pgxpool.Pool, now func() time.Time) *Store {
+	return &Store{pool: pool, now: now}
+}
+
+// Batch is one write: turns that are new, and stored ones as Merge changed them.
+type Batch struct {
+	Added, Changed []Trace
+}
+
+// Write stores a batch. It is the only way in which a trace is written, whatever its source. The caller holds a lock
+// that keeps others from writing the same turns.
+func (s *Store) Write(ctx context.Context, tx pgx.Tx, batch Batch) error {
+	traces := slices.Concat(batch.Added, batch.Changed)
+	if len(traces) == 0 {
+		return nil
+	}
+	now := s.now()
+	for i := range traces {
+		traces[i].derive()
+		traces[i].UpdatedAt = now
+		if i < len(batch.Added) {
+			traces[i].ImportedAt = now
+		}
+	}
+	// A changed trace is deleted and copied in again: PostgreSQL writes a new row either way, and the columns are listed once.
+	if err := remove(ctx, tx, batch.Changed); err != nil {
+		return fmt.Errorf("replace traces: %w", err)
+	}
+	if err := copyIn(ctx, tx, traces); err != nil {
+		return fmt.Errorf("store traces: %w", err)
+	}
+	if err := addPeople(ctx, tx, traces, now); err != nil {
+		return fmt.Errorf("note the askers: %w", err)
+	}
+	stored := Batch{Added: traces[:len(batch.Added)], Changed: traces[len(batch.Added):]}
+	for _, observer := range s.observers {
+		if err := observer(ctx, tx, stored); err != nil {
+			return err
+		}
+	}
+	if err := count(ctx, tx, batch.Added); err != nil {
+		return fmt.Errorf("count turns: %w", err)
+	}
+	return nil
+}
+
+func remove(ctx context.Context, tx pgx.Tx, traces []Trace) error {
+	if len(traces) == 0 {
+		return nil
+	}
+	ids := make([]uuid.UUID, len(traces))
+	for i := range traces {
+		ids[i] = traces[i].ID
+	}
+	return db.New(tx).DeleteTraces(ctx, ids)
+}
+
+func copyIn(ctx context.Context, tx pgx.Tx, traces []Trace) error {
+	names := []string{"partial", "search_text"}
+	for _, column := range columnsOf(&Summary{}) {
+		names = append(names, column.name)
+	}
+	_, err := tx.CopyFrom(ctx, pgx.Identifier{"traces"}, names, pgx.CopyFromSlice(len(traces), func(i int) ([]any, error) {
+		t := &traces[i]
+		values := append(make([]any, 0, len(names)), len(t.Gaps) > 0, searchText(t))
+		for _, column := range columnsOf(&t.Summary) {
+			values = append(values, column.field)
+		}
+		return values, nil
+	}))
+	if err != nil {
+		return err
+	}
+	_, err = tx.CopyFrom(ctx, pgx.Identifier{"trace_steps"}, []string{"trace_id", "steps"},
+		pgx.CopyFromSlice(len(traces), func(i int) ([]any, error) {
+			steps, err := json.Marshal(traces[i].Steps)
+			return []any{[16]byte(traces[i].ID), steps}, err
+		}))
+	return err
+}
+
+func addPeople(ctx context.Context, tx pgx.Tx, traces []Trace, now time.Time) error {
+	var workspaces, users []string
+	for i := range traces {
+		if t := &traces[i]; t.UserID != nil {
+			workspaces, users = append(workspaces, t.WorkspaceID), append(users, *t.UserID)
+		}
+	}
+	return db.New(tx).AddPeople(ctx, now, workspaces, users)
+}
+
+func count(ctx context.Context, tx pgx.Tx, added []Trace) error {
+	var workspaces, spaces []string
+	for i := range added {
+		if t := &added[i]; t.SpaceID != nil {
+			workspaces, spaces = append(workspaces, t.WorkspaceID), append(spaces, *t.SpaceID)
+		}
+	}
+	return db.New(tx).AddTurnCounts(ctx, workspaces, spaces)
+}
