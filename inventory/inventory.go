@@ -1,0 +1,62 @@
+// Package inventory keeps connections, finds their spaces, and registers spaces with projects.
+package inventory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"go.uber.org/zap"
+
+	"github.com/genietrail/genietrail/connector"
+	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/secret"
+	"github.com/genietrail/genietrail/inventory/internal/db"
+)
+
+// Config is what a Service works with.
+type Config struct {
+	Pool      *pgxpool.Pool
+	Now       func() time.Time
+	Log       *zap.Logger
+	Key       secret.Key
+	Runs      *jobs.Runner
+	Connector connector.Options
+	Events    Events
+}
+
+// Events tells higher floors of a change, within the transaction that makes it.
+type Events interface {
+	// Registered is called for spaces that have just been registered, or that are registered and back in view.
+	Registered(ctx context.Context, tx pgx.Tx, conn Connection, spaces []Space) error
+	// Changed is called last, after any change to a connection or its spaces.
+	Changed(ctx context.Context, tx pgx.Tx, connectionID string) error
+}
+
+// Service is the inventory.
+type Service struct {
+	Config
+	clients clients
+}
+
+// New returns a Service.
+func New(cfg Config) *Service {
+	return &Service{Config: cfg, clients: clients{byID: map[string]client{}}}
+}
+
+const keyCheckPurpose = "key check"
+
+// CheckKey fails if the secret key is not the one that the database was first used with.
+func (s *Service) CheckKey(ctx context.Context) error {
+	sealed, err := db.New(s.Pool).KeyCheck(ctx, s.Key.Seal([]byte("genietrail"), keyCheckPurpose))
+	if err != nil {
+		return fmt.Errorf("check the secret key: %w", err)
+	}
+	if _, err := s.Key.Open(sealed, keyCheckPurpose); err != nil {
+		return errors.New("GENIETRAIL_SECRET_KEY is not the key that this database's credentials are encrypted with: start with the original key")
+	}
+	return nil
+}
