@@ -1,0 +1,146 @@
+// Package turn makes a trace of what the conversation API says of one turn. It is pure: results come through a function
+// that the caller supplies.
+package turn
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/genietrail/genietrail/connector"
+	"github.com/genietrail/genietrail/internal/trace"
+)
+
+const (
+	// GiveUpAfter is how long an unfinished turn is waited for before it is imported as it stands.
+	GiveUpAfter = 24 * time.Hour
+	// No result expires this soon, so a turn that shows neither answer nor rows is being withheld.
+	tooSoonToExpire = time.Hour
+	maxLatency      = 2 * time.Hour
+)
+
+// Origin is where a turn was found.
+type Origin struct {
+	WorkspaceID, SpaceID, SpaceName, ConversationID string
+	ProjectID, PipelineID                           string
+	// Started stands in for the time of a turn that has none.
+	Started time.Time
+}
+
+// Agent is what came of asking for a conversation's agent-mode items.
+type Agent int
+
+// The outcomes.
+const (
+	Chat         Agent = iota // the conversation has no items
+	ItemsRead                 // Input.Items holds the turn's items, which may be none
+	ItemsRefused              // Databricks answered 403
+	ItemsFailed               // the request failed
+)
+
+// Input is everything that a trace is made of.
+type Input struct {
+	Origin
+	Message connector.Message
+	Agent   Agent
+	Items   []connector.Item
+	Stored  *trace.Trace // nil at first sight
+	Now     time.Time
+
+	ResultRows int
+	// Retry says that results which were unavailable are due to be asked for again.
+	Retry bool
+	Fetch func(attachmentID string, limit connector.ResultLimit) (connector.Result, error)
+}
+
+// OccurredAt is when a turn was asked, or the best stand-in.
+func (o Origin) OccurredAt(m connector.Message) time.Time {
+	return cmp.Or(m.CreatedAt, m.UpdatedAt, o.Started).UTC().Truncate(time.Microsecond)
+}
+
+// Read returns the turn as this read finds it. A stored query's rows are carried over and not fetched again.
+func Read(in Input) trace.Reading {
+	d := draft{Input: in, trace: summarize(in)}
+	if len(in.Items) > 0 {
+		d.addItems()
+	} else {
+		d.addAttachments()
+	}
+	d.cutTables()
+	if d.answer.Text != "" {
+		d.trace.Answer = new(d.answer.Text)
+	}
+	if d.hasProse() || len(d.answer.SuggestedQuestions) > 0 {
+		d.add(trace.Step{Type: trace.CompletionStep, Name: trace.AnswerStep, Output: d.answer})
+	}
+	d.addRows()
+	d.addGaps()
+	d.trace.Private = d.trace.Lacks(trace.Withheld)
+	if !trace.Final(d.trace.Status) {
+		d.trace.LatencyMS = nil
+	}
+	return trace.Reading{Trace: d.trace, Incomplete: d.incomplete()}
+}
+
+// draft is a trace under construction.
+type draft struct {
+	Input
+	trace         trace.Trace
+	answer        trace.Output
+	requestFailed bool
+}
+
+func summarize(in Input) trace.Trace {
+	m := in.Message
+	s := trace.Summary{
+		ID:     trace.NewID(trace.GenieSpace, in.WorkspaceID, in.SpaceID, in.ConversationID, m.ID),
+		Source: trace.GenieSpace, WorkspaceID: in.WorkspaceID, SpaceID: &in.SpaceID, ConversationID: in.ConversationID,
+		MessageID: m.ID, ProjectID: in.ProjectID, PipelineID: in.PipelineID, AgentName: in.SpaceName, UserID: orNil(m.UserID),
+		Question: m.Question, Status: m.Status, ErrorType: orNil(m.ErrorType), Error: orNil(m.Error),
+		AskedAt: timeOrNil(m.CreatedAt), OccurredAt: in.OccurredAt(m), LatencyMS: latency(m.CreatedAt, m.UpdatedAt),
+	}
+	switch m.Rating {
+	case "POSITIVE":
+		s.Rating = new(trace.Up)
+	case "NEGATIVE":
+		s.Rating = new(trace.Down)
+	}
+	s.RatingComment = orNil(m.RatingComment)
+	return trace.Trace{Summary: s}
+}
+
+func (d *draft) add(step trace.Step) { d.trace.Steps = append(d.trace.Steps, step) }
+
+func (d *draft) hasProse() bool {
+	return d.answer.Text != "" || len(d.answer.ClarifyingQuestions)+len(d.answer.EarlierTexts) > 0
+}
+
+func (d *draft) malformed() bool {
+	return d.Message.Malformed || slices.ContainsFunc(d.Items, func(item connector.Item) bool { return item.Malformed })
+}
+
+func (d *draft) incomplete() bool {
+	itemsVanished := d.Agent == ItemsRead && len(d.Items) == 0 && d.Stored != nil && len(d.trace.Steps) < len(d.Stored.Steps)
+	return d.malformed() || d.Agent == ItemsFailed || itemsVanished
+}
+
+func latency(from, to time.Time) *int64 {
+	if took := to.Sub(from); !from.IsZero() && !to.IsZero() && took >= 0 && took <= maxLatency {
+		return new(took.Round(time.Millisecond).Milliseconds())
+	}
+	return nil
+}
+
+func orNil(s string) *string {
+	if s == "" {
+		return nil
+	}
+	return &s
+}
+
+func timeOrNil(t time.Time) *time.Time {
+	if t.IsZero() {
+		return nil
+	}
+	return new(t.UTC().Truncate(time.Microsecond))
+}
