@@ -1,0 +1,99 @@
+// Package app holds the use cases: who may do what, and the transactions that span packages. The API and the console
+// call nothing else.
+package app
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"go.uber.org/zap"
+
+	"github.com/genietrail/genietrail/connector"
+	"github.com/genietrail/genietrail/coverage"
+	"github.com/genietrail/genietrail/internal/access"
+	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/secret"
+	"github.com/genietrail/genietrail/internal/trace"
+	"github.com/genietrail/genietrail/inventory"
+	"github.com/genietrail/genietrail/sync"
+)
+
+// Config is what an App works with.
+type Config struct {
+	Pool       *pgxpool.Pool // on a migrated database
+	Now        func() time.Time
+	Log        *zap.Logger
+	Key        secret.Key
+	AdminToken string
+	Connector  connector.Options
+}
+
+// App is the service without its interfaces.
+type App struct {
+	pool  *pgxpool.Pool
+	clock func() time.Time
+	log   *zap.Logger
+
+	access    *access.Service
+	runs      *jobs.Runner
+	inventory *inventory.Service
+	traces    *trace.Store
+	sync      *sync.Service
+	coverage  *coverage.Service
+}
+
+// New wires the packages together. It fails if the key is not this database's.
+func New(ctx context.Context, cfg Config) (*App, error) {
+	a := &App{pool: cfg.Pool, clock: cfg.Now, log: cfg.Log}
+	var err error
+	if a.runs, err = jobs.New(a.pool, a.Now, a.log); err != nil {
+		return nil, err
+	}
+	a.access = access.New(a.pool, a.Now, cfg.AdminToken)
+	a.traces = trace.NewStore(a.pool, a.Now)
+	a.coverage = coverage.New(a.pool, a.Now)
+	a.inventory = inventory.New(inventory.Config{
+		Pool: a.pool, Now: a.Now, Log: a.log, Key: cfg.Key, Runs: a.runs, Connector: cfg.Connector, Events: events{a},
+	})
+	a.sync = sync.New(sync.Config{
+		Pool: a.pool, Now: a.Now, Runs: a.runs, Inventory: a.inventory, Traces: a.traces, Progressed: events{a}.Changed,
+	})
+
+	a.runs.Handle(inventory.Scan, jobs.Worker{Step: a.inventory.Worker(a.inventory.ScanStep)})
+	a.runs.Handle(sync.Sync, jobs.Worker{Step: a.inventory.Worker(a.sync.Step)})
+	a.runs.Handle(sync.CatchUp, jobs.Worker{Step: a.inventory.Worker(a.sync.Step), Background: true})
+	a.runs.Handle(sync.Backfill, jobs.Worker{Step: a.inventory.Worker(a.sync.Step), Background: true})
+	return a, a.inventory.CheckKey(ctx)
+}
+
+// Now is the one clock: in UTC, and as precise as PostgreSQL, so that a time reads back as it was written.
+func (a *App) Now() time.Time { return a.clock().UTC().Truncate(time.Microsecond) }
+
+// Ready reports whether the database answers.
+func (a *App) Ready(ctx context.Context) error {
+	if err := a.pool.Ping(ctx); err != nil {
+		return fmt.Errorf("reach the database: %w", err)
+	}
+	return nil
+}
+
+// change runs an admin's action in one transaction with its entry in the audit log. The action may fill in the deed.
+func (a *App) change(ctx context.Context, caller access.Caller, deed access.Deed, action func(pgx.Tx, *access.Deed) error) error {
+	if err := caller.RequireAdmin(); err != nil {
+		return err
+	}
+	return pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error {
+		if err := action(tx, &deed); err != nil {
+			return err
+		}
+		return a.access.Audit(ctx, tx, caller, deed)
+	})
+}
+
+// scope is what a caller may read.
+func scope(caller access.Caller) trace.Scope {
+	return trace.Scope{Admin: caller.IsAdmin(), ProjectIDs: caller.ProjectIDs}
+}

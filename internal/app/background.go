@@ -1,0 +1,133 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"go.uber.org/zap"
+
+	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/page"
+	"github.com/genietrail/genietrail/internal/problem"
+	"github.com/genietrail/genietrail/inventory"
+)
+
+const drainTimeout = 6 * time.Second
+
+// chore is something that every replica does again and again. It is safe for several to do it at once.
+type chore struct {
+	name  string
+	every time.Duration
+	do    func(context.Context) error
+}
+
+func (a *App) chores() []chore {
+	return []chore{
+		{"fire schedules", 250 * time.Millisecond, a.fireSchedules},
+		{"refresh lapsed coverage", time.Second, a.refreshLapsed},
+		{"rescue runs", 5 * time.Second, a.runs.Rescue},
+	}
+}
+
+// Run does the service's own work until ctx ends, and then drains.
+func (a *App) Run(ctx context.Context) error {
+	defer a.Close()
+	if err := a.runs.Start(ctx); err != nil {
+		return err
+	}
+	var chores sync.WaitGroup
+	for _, c := range a.chores() {
+		chores.Go(func() { a.repeat(ctx, c) })
+	}
+	chores.Wait()
+	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	defer cancel()
+	return a.runs.Stop(drain)
+}
+
+// Close ends the idle connections to Databricks.
+func (a *App) Close() { a.inventory.Close() }
+
+// repeat logs only the first of a series of failures: while the database is down, every round fails.
+func (a *App) repeat(ctx context.Context, c chore) {
+	for failing := false; ; {
+		err := c.do(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			a.log.Error("could not "+c.name+", and will keep trying", zap.Error(err))
+		}
+		failing = err != nil
+		select {
+		case <-time.After(c.every):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Settle does, in the calling goroutine, all the work that is due by the App's clock. It stands in for Run where time
+// is virtual. A run that asks to wait is left for the next call.
+func (a *App) Settle(ctx context.Context) error {
+	waiting := map[string]bool{}
+	for {
+		for _, c := range a.chores() {
+			if err := c.do(ctx); err != nil {
+				return err
+			}
+		}
+		open, err := a.runs.List(ctx, jobs.Filter{States: []string{string(jobs.Queued), string(jobs.Running)}}, page.Request{Limit: page.MaxLimit})
+		if err != nil {
+			return err
+		}
+		idle := true
+		for i := len(open.Items) - 1; i >= 0; i-- {
+			if id := open.Items[i].ID; !waiting[id] {
+				_, wait, err := a.runs.Work(ctx, id)
+				if err != nil {
+					return err
+				}
+				waiting[id], idle = wait > 0, false
+			}
+		}
+		if idle {
+			return nil
+		}
+	}
+}
+
+func (a *App) fireSchedules(ctx context.Context) error {
+	return a.forEachConnection(ctx, a.inventory.Due, func(tx pgx.Tx, id string) error {
+		scan, sync, err := a.inventory.ClaimDue(ctx, tx, id)
+		if err == nil && scan {
+			_, err = a.inventory.QueueScan(ctx, tx, id)
+		}
+		if err == nil && sync {
+			_, err = a.sync.QueueSync(ctx, tx, id, "", false)
+		}
+		return err
+	})
+}
+
+func (a *App) refreshLapsed(ctx context.Context) error {
+	return a.forEachConnection(ctx, a.coverage.Stale, func(tx pgx.Tx, id string) error {
+		if _, err := inventory.Lock(ctx, tx, id); err != nil {
+			return err
+		}
+		return events{a}.Changed(ctx, tx, id)
+	})
+}
+
+// forEachConnection gives each connection that find returns a transaction of its own, so that one cannot stop the others.
+func (a *App) forEachConnection(ctx context.Context, find func(context.Context) ([]string, error), do func(pgx.Tx, string) error) error {
+	ids, failures := find(ctx)
+	for _, id := range ids {
+		err := pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error { return do(tx, id) })
+		if !problem.Is(err, http.StatusNotFound) { // disconnected in the meantime
+			failures = errors.Join(failures, err)
+		}
+	}
+	return failures
+}

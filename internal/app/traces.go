@@ -1,0 +1,28 @@
+package app
+
+import (
+	"context"
+
+	"github.com/genietrail/genietrail/internal/access"
+	"github.com/genietrail/genietrail/internal/page"
+	"github.com/genietrail/genietrail/internal/trace"
+)
+
+// Trace is a trace as it is shown singly.
+type Trace struct {
+	trace.Detail
+}
+
+// Traces lists the traces that the filter selects and the caller may read, newest first.
+func (a *App) Traces(ctx context.Context, caller access.Caller, filter trace.Filter, req page.Request) (page.List[trace.Summary], error) {
+	return a.traces.List(ctx, scope(caller), filter, req)
+}
+
+// Trace returns one trace.
+func (a *App) Trace(ctx context.Context, caller access.Caller, id string) (Trace, error) {
+	t, err := a.traces.Get(ctx, scope(caller), id)
+	if err != nil {
+		return Trace{}, err
+	}
+	return Trace{Detail: t.Detail()}, nil
+}
