@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/genietrail/genietrail/coverage"
+	"github.com/genietrail/genietrail/internal/access"
+	"github.com/genietrail/genietrail/internal/fakeworkspace"
+	"github.com/genietrail/genietrail/internal/page"
+	"github.com/genietrail/genietrail/internal/trace"
+	"github.com/genietrail/genietrail/inventory"
+)
+
+const demoSeed = 1
+
+type demoCommand struct {
+	Listen string `env:"GENIETRAIL_LISTEN" default:"${listen}" help:"The address of the API and the console."`
+}
+
+func (demoCommand) Help() string {
+	return "The demo reads no Databricks setting and touches no data directory. Everything in it is simulated, and is gone when it ends."
+}
+
+func (c demoCommand) Run(ctx context.Context) error {
+	dataDir, err := os.MkdirTemp("", "genietrail-demo-")
+	if err != nil {
+		return fmt.Errorf("make the demo's directory: %w", err)
+	}
+	defer func() { _ = os.RemoveAll(dataDir) }()
+	listener, err := listen(ctx, "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	// The workspace outlives the service, so that a sync under way at the end does not fail.
+	simulated, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	workspace := fakeworkspace.New(fakeworkspace.Options{})
+	go keepAlive(simulated, fakeworkspace.NewCompany(workspace, demoSeed).Step)
+	go func() { _ = serveHTTP(simulated, listener, workspace, zap.NewNop()) }()
+
+	fmt.Println("Starting the genietrail demo. The company, its people and its data are all simulated.")
+	return runService(ctx, serviceConfig{
+		dataDir: dataDir, listen: c.Listen, adminToken: os.Getenv("GENIETRAIL_ADMIN_TOKEN"), log: newLogger(zap.WarnLevel),
+		prepare: func(ctx context.Context, s *service) error {
+			_, err := s.app.Connect(ctx, access.Operator(), inventory.Input{
+				Name: new("Simulated company (demo)"), Host: new("http://" + listener.Addr().String()), Token: new(fakeworkspace.DefaultToken),
+				Policy: new("auto_register"), IgnoreRules: new("sandbox-*"), SyncSchedule: new("@every 10s"), MaxRequestsPerSecond: new(500.0),
+			})
+			return err
+		},
+		alongside: introduce,
+	})
+}
+
+// introduce waits for the first sync, and prints the coverage and what to try.
+func introduce(ctx context.Context, s *service) error {
+	report, err := firstCoverage(ctx, s)
+	if err != nil {
+		return err
+	}
+	fmt.Println()
+	printCoverage(os.Stdout, report)
+	examples, err := s.app.Traces(ctx, access.Operator(), trace.Filter{Rating: "down", Partial: "false"}, page.Request{Limit: 1})
+	if err != nil {
+		return err
+	}
+	fmt.Printf("\nNew turns arrive every few seconds. In another terminal:\n\n  export GENIETRAIL_URL=%s GENIETRAIL_TOKEN=%s\n\n", s.url, s.adminToken)
+	curl := func(purpose, path string) {
+		fmt.Printf("  # %s\n  curl -s -H 'Authorization: Bearer %s' '%s/api/v1%s'\n", purpose, s.adminToken, s.url, path)
+	}
+	for _, example := range examples.Items {
+		curl("A trace that got a thumbs down, with its SQL and rows", "/traces/"+example.ID.String())
+	}
+	curl("The newest turns", "/traces?limit=3")
+	curl("The coverage report", "/coverage?format=markdown")
+	fmt.Println("\nCtrl-C ends the demo and deletes its database.")
+	return nil
+}
+
+func firstCoverage(ctx context.Context, s *service) (coverage.Report, error) {
+	pending := func(space coverage.Space) bool {
+		return space.Coverage.State == coverage.AwaitingFirstSync || space.UnreadConversations > 0
+	}
+	for {
+		report, err := s.app.Coverage(ctx, access.Operator())
+		if err != nil || report.Total.LastSyncAt != nil && !slices.ContainsFunc(report.Connections[0].Spaces, pending) {
+			return report, err
+		}
+		select {
+		case <-time.After(100 * time.Millisecond):
+		case <-ctx.Done():
+			return report, ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"runtime/debug"
+	"time"
+
+	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/genietrail/genietrail/internal/api"
+	"github.com/genietrail/genietrail/internal/app"
+	"github.com/genietrail/genietrail/internal/postgres"
+)
+
+const (
+	defaultListen = "127.0.0.1:8470"
+	// softMemoryLimit makes the collector work harder, rather than let the heap double, while large results pass through.
+	softMemoryLimit = 100 << 20
+	shutdownGrace   = 3 * time.Second
+)
+
+// serviceConfig is what serve and demo differ in.
+type serviceConfig struct {
+	databaseURL, dataDir, listen string
+	adminToken, secretKey        string
+	log                          *zap.Logger
+	// prepare runs before any request is served, and alongside while they are. An error from either ends the service.
+	prepare, alongside func(context.Context, *service) error
+}
+
+type service struct {
+	secrets
+	app *app.App
+	url string
+}
+
+// runService runs the service until ctx ends, or until something that it cannot do without fails.
+func runService(ctx context.Context, cfg serviceConfig) (err error) {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
+	if cfg.dataDir == "" && cfg.databaseURL == "" {
+		if cfg.dataDir, err = postgres.DefaultDataDir(); err != nil {
+			return err
+		}
+	}
+	s := &service{}
+	if s.secrets, err = loadSecrets(cfg); err != nil {
+		return err
+	}
+	listener, err := listen(ctx, cfg.listen)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = listener.Close() }()
+	s.url = "http://" + listener.Addr().String()
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if cfg.databaseURL == "" {
+		private, startErr := postgres.StartPrivate(ctx, cfg.dataDir, cfg.log)
+		if startErr != nil {
+			return startErr
+		}
+		defer func() { err = errors.Join(err, private.Stop()) }() // it says why, if the server ended by itself
+		go func() {
+			<-private.Done()
+			stop()
+		}()
+		cfg.databaseURL = private.URL()
+	}
+	return s.run(ctx, cfg, listener)
+}
+
+func (s *service) run(ctx context.Context, cfg serviceConfig, listener net.Listener) error {
+	pool, err := postgres.Open(ctx, cfg.databaseURL)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	if err := postgres.Migrate(ctx, pool); err != nil {
+		return err
+	}
+	if s.app, err = app.New(ctx, app.Config{Pool: pool, Now: time.Now, Log: cfg.log, Key: s.key, AdminToken: s.adminToken}); err != nil {
+		return err
+	}
+	if err := cfg.prepare(ctx, s); err != nil {
+		return err
+	}
+	mux := http.NewServeMux()
+	api.Mount(mux, s.app, cfg.log, version())
+
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() error { return s.app.Run(running) })
+	group.Go(func() error { return serveHTTP(running, listener, mux, cfg.log) })
+	group.Go(func() error { return cfg.alongside(running, s) })
+	if err := group.Wait(); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
+}
+
+func listen(ctx context.Context, address string) (net.Listener, error) {
+	if address == "" { // an empty address would mean every interface
+		address = defaultListen
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen, such as 127.0.0.1:8480", err)
+	}
+	return listener, nil
+}
+
+// serveHTTP serves until ctx ends, and then gives the requests under way a moment to finish.
+func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, log *zap.Logger) error {
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ErrorLog: zap.NewStdLog(log)}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return fmt.Errorf("serve HTTP: %w", err)
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		return server.Close()
+	}
+	return nil
+}
