@@ -30,6 +30,8 @@ type Config struct {
 
 // Events tells higher floors of a change, within the transaction that makes it.
 type Events interface {
+	// ProjectCreated is called for each new project. With a templateID, it is to start with a copy of that project's settings.
+	ProjectCreated(ctx context.Context, tx pgx.Tx, projectID, templateID string) error
 	// Registered is called for spaces that have just been registered, or that are registered and back in view.
 	Registered(ctx context.Context, tx pgx.Tx, conn Connection, spaces []Space) error
 	// Changed is called last, after any change to a connection or its spaces.

@@ -52,11 +52,19 @@ func (s *Service) Projects(ctx context.Context) ([]Project, error) {
 	return projects, nil
 }
 
-// CreateProject makes a project with its default pipeline.
-func (s *Service) CreateProject(ctx context.Context, tx pgx.Tx, name string) (Target, error) {
+// CreateProject makes a project with its default pipeline. With a templateID, it copies that project's settings.
+func (s *Service) CreateProject(ctx context.Context, tx pgx.Tx, name, templateID string) (Target, error) {
+	if templateID != "" {
+		if err := requireProject(ctx, tx, "template_project_id", templateID); err != nil {
+			return Target{}, err
+		}
+	}
 	id, err := db.New(tx).CreateProject(ctx, name, s.Now())
 	if err != nil {
 		return Target{}, fmt.Errorf("create a project: %w", err)
+	}
+	if err := s.Events.ProjectCreated(ctx, tx, id, templateID); err != nil {
+		return Target{}, err
 	}
 	return s.defaultTarget(ctx, tx, id)
 }

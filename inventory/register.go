@@ -31,7 +31,7 @@ func (s *Service) Register(ctx context.Context, tx pgx.Tx, connectionID string, 
 			return problem.Conflict("%q matches the ignore rule %q: remove or narrow the rule to register it", space.Name(), space.MatchingRule)
 		}
 		isNew := !space.Registered()
-		if err := s.register(ctx, tx, &space, target); err != nil {
+		if err := s.register(ctx, tx, &space, target, ""); err != nil {
 			return err
 		}
 		if isNew {
@@ -86,7 +86,7 @@ func (s *Service) applyPolicy(ctx context.Context, tx pgx.Tx, conn Connection, r
 		space.MatchingRule = decision.Rule
 		switch {
 		case isNew:
-			err = s.register(ctx, tx, &space, Target{})
+			err = s.register(ctx, tx, &space, Target{}, conn.template())
 		case changed:
 			space.Registration = decision.Registration
 			err = saveDecision(ctx, tx, space)
@@ -109,10 +109,18 @@ func (c Connection) decide(space Space) policy.Decision {
 	return policy.Decide(policy.Space{ID: space.ID, Title: space.Title, Registered: space.Registered(), OptedOut: space.optedOut}, applied, c.rules)
 }
 
-func (s *Service) register(ctx context.Context, tx pgx.Tx, space *Space, target Target) error {
+// template is the project whose settings an automatically registered space starts with, or empty.
+func (c Connection) template() string {
+	if c.DefaultPolicyProjectID == nil {
+		return ""
+	}
+	return *c.DefaultPolicyProjectID
+}
+
+func (s *Service) register(ctx context.Context, tx pgx.Tx, space *Space, target Target, templateID string) error {
 	if target == (Target{}) && space.ProjectID == nil {
 		var err error
-		if target, err = s.CreateProject(ctx, tx, "Databricks Genie - "+space.Name()); err != nil {
+		if target, err = s.CreateProject(ctx, tx, "Databricks Genie - "+space.Name(), templateID); err != nil {
 			return err
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"net/http"
 	"reflect"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/genietrail/genietrail/coverage"
 	"github.com/genietrail/genietrail/internal/access"
+	"github.com/genietrail/genietrail/internal/app"
 	"github.com/genietrail/genietrail/internal/page"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/inventory"
@@ -62,6 +64,11 @@ func (s *server) spaceRoutes() {
 				return page.List[inventory.Project]{}, err
 			}
 			return page.Of(*in, all, func(project inventory.Project) string { return project.ID })
+		})
+
+	serveJSON(s, route{pattern: "POST /projects", summary: "Create a project", status: http.StatusCreated},
+		func(ctx context.Context, caller access.Caller, in *struct{ Body app.NewProject }) (inventory.Project, error) {
+			return s.app.CreateProject(ctx, caller, in.Body)
 		})
 
 	s.registrationRoutes()

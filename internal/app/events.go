@@ -11,6 +11,10 @@ import (
 // events is what must follow, on a higher floor, from a change on a lower one.
 type events struct{ *App }
 
+func (e events) ProjectCreated(ctx context.Context, tx pgx.Tx, projectID, templateID string) error {
+	return nil
+}
+
 func (e events) Registered(ctx context.Context, tx pgx.Tx, conn inventory.Connection, spaces []inventory.Space) error {
 	return e.sync.Begin(ctx, tx, conn, spaces)
 }
