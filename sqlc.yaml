@@ -24,5 +24,6 @@ sql:
   - { <<: *package, queries: coverage/queries, gen: { go: { <<: *go, out: coverage/internal/db } } }
   - { <<: *package, queries: internal/jobs/queries, gen: { go: { <<: *go, out: internal/jobs/internal/db } } }
   - { <<: *package, queries: internal/trace/queries, gen: { go: { <<: *go, out: internal/trace/internal/db } } }
+  - { <<: *package, queries: internal/insight/queries, gen: { go: { <<: *go, out: internal/insight/internal/db } } }
   - { <<: *package, queries: internal/pace/queries, gen: { go: { <<: *go, out: internal/pace/internal/db } } }
   - { <<: *package, queries: internal/access/queries, gen: { go: { <<: *go, out: internal/access/internal/db } } }

@@ -37,6 +37,7 @@ func Mount(mux *http.ServeMux, service *app.App, log *zap.Logger, version string
 	s.spaceRoutes()
 	s.runRoutes()
 	s.traceRoutes()
+	s.insightRoutes()
 	s.accessRoutes()
 
 	mux.Handle("/api/", s.authenticate(s.dispatch(routes)))

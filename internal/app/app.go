@@ -14,6 +14,7 @@ import (
 	"github.com/genietrail/genietrail/connector"
 	"github.com/genietrail/genietrail/coverage"
 	"github.com/genietrail/genietrail/internal/access"
+	"github.com/genietrail/genietrail/internal/insight"
 	"github.com/genietrail/genietrail/internal/jobs"
 	"github.com/genietrail/genietrail/internal/secret"
 	"github.com/genietrail/genietrail/internal/trace"
@@ -41,6 +42,7 @@ type App struct {
 	runs      *jobs.Runner
 	inventory *inventory.Service
 	traces    *trace.Store
+	insights  *insight.Service
 	sync      *sync.Service
 	coverage  *coverage.Service
 }
@@ -54,6 +56,7 @@ func New(ctx context.Context, cfg Config) (*App, error) {
 	}
 	a.access = access.New(a.pool, a.Now, cfg.AdminToken)
 	a.traces = trace.NewStore(a.pool, a.Now)
+	a.insights = insight.New(a.pool, a.Now, a.traces)
 	a.coverage = coverage.New(a.pool, a.Now)
 	a.inventory = inventory.New(inventory.Config{
 		Pool: a.pool, Now: a.Now, Log: a.log, Key: cfg.Key, Runs: a.runs, Connector: cfg.Connector, Events: events{a},

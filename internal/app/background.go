@@ -29,6 +29,7 @@ func (a *App) chores() []chore {
 	return []chore{
 		{"fire schedules", 250 * time.Millisecond, a.fireSchedules},
 		{"refresh lapsed coverage", time.Second, a.refreshLapsed},
+		{"pack turns for insights", 5 * time.Second, a.insights.Pack},
 		{"rescue runs", 5 * time.Second, a.runs.Rescue},
 	}
 }

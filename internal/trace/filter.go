@@ -2,6 +2,8 @@ package trace
 
 import (
 	"cmp"
+	"net/url"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,13 +37,26 @@ type Filter struct {
 	ConversationID string `query:"conversation_id"`
 	User           string `query:"user" doc:"The asker's id or name"`
 	Status         string `query:"status" doc:"As Genie sent it, such as COMPLETED or FAILED"`
-	Rating         string `query:"rating" doc:"up, down or none"`
+	Rating         string `query:"rating" doc:"up, down, any or none"`
 	Partial        string `query:"partial" doc:"true for the traces that have gaps, false for the others"`
 	EmptyResult    string `query:"empty_result" doc:"true for the traces whose last query returned no rows"`
+	HasQuery       string `query:"has_query" doc:"true for the traces that ran SQL"`
+	MinLatencyMS   string `query:"min_latency_ms" doc:"Took this long or longer; 0 for every trace whose latency is known"`
 	ErrorType      string `query:"error_type"`
 	QuestionKey    string `query:"question_key" doc:"A trace's question_key, for the near-identical questions"`
 	From           string `query:"from" doc:"Asked at or after: a time, a date, or a duration such as 7d for a week ago"`
 	To             string `query:"to" doc:"Asked before; a date includes that day"`
+}
+
+// Encode returns the filter as a query string.
+func (f Filter) Encode() string {
+	values := url.Values{}
+	for field, value := range reflect.ValueOf(f).Fields() {
+		if value.String() != "" {
+			values.Set(field.Tag.Get("query"), value.String())
+		}
+	}
+	return values.Encode()
 }
 
 // conditions builds a WHERE clause over traces under the alias t. Values only ever travel as parameters.
@@ -85,7 +100,8 @@ func (f Filter) conditions(scope Scope, now time.Time) (*conditions, error) {
 	c.addIfSet("t.error_type = ?", strings.TrimSpace(f.ErrorType))
 	if err := cmp.Or(
 		f.addSource(c), f.addRating(c), f.addQuestionKey(c), f.addSearch(c, scope),
-		c.addFlag("partial", f.Partial), c.addFlag("empty_result", f.EmptyResult),
+		c.addFlag("partial", "t.partial", f.Partial), c.addFlag("empty_result", "t.empty_result", f.EmptyResult),
+		c.addFlag("has_query", "(t.query_count > 0)", f.HasQuery), f.addLatency(c),
 	); err != nil {
 		return nil, err
 	}
@@ -115,37 +131,57 @@ func Window(fromText, toText string, now time.Time) (from, to *time.Time, err er
 
 func word(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
 
-func (f Filter) addSource(c *conditions) error {
-	source := word(f.Source)
-	if !slices.Contains([]string{"", "genie_space", "genie_one", "genie_code"}, source) {
-		return problem.Invalid("source", "write genie_space, genie_one or genie_code")
+// ParseSource reads the field "source", which may be empty.
+func ParseSource(typed string) (Source, error) {
+	source := Source(word(typed))
+	if !slices.Contains([]Source{"", GenieSpace, "genie_one", "genie_code"}, source) {
+		return "", problem.Invalid("source", "write genie_space, genie_one or genie_code")
 	}
-	c.addIfSet("t.source = ?", source)
-	return nil
+	return source, nil
+}
+
+func (f Filter) addSource(c *conditions) error {
+	source, err := ParseSource(f.Source)
+	c.addIfSet("t.source = ?", string(source))
+	return err
 }
 
 func (f Filter) addRating(c *conditions) error {
 	switch rating := word(f.Rating); rating {
 	case "", string(Up), string(Down):
 		c.addIfSet("t.rating = ?", rating)
+	case "any":
+		c.clauses = append(c.clauses, "t.rating IS NOT NULL")
 	case "none":
 		c.clauses = append(c.clauses, "t.rating IS NULL")
 	default:
-		return problem.Invalid("rating", "write up, down or none")
+		return problem.Invalid("rating", "write up, down, any or none")
 	}
 	return nil
 }
 
-// addFlag narrows by a boolean column that the filter's field is named after.
-func (c *conditions) addFlag(column, typed string) error {
+// addFlag narrows by a boolean expression.
+func (c *conditions) addFlag(field, expression, typed string) error {
 	if word(typed) == "" {
 		return nil
 	}
 	value, err := strconv.ParseBool(word(typed))
 	if err != nil {
-		return problem.Invalid(column, "write true or false")
+		return problem.Invalid(field, "write true or false")
 	}
-	c.add("t."+column+" = ?", value)
+	c.add(expression+" = ?", value)
+	return nil
+}
+
+func (f Filter) addLatency(c *conditions) error {
+	if word(f.MinLatencyMS) == "" {
+		return nil
+	}
+	ms, err := strconv.ParseInt(word(f.MinLatencyMS), 10, 64)
+	if err != nil || ms < 0 {
+		return problem.Invalid("min_latency_ms", "write a whole number of milliseconds, such as 30000")
+	}
+	c.add("t.latency_ms >= ?", ms)
 	return nil
 }
 
