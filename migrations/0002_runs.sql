@@ -18,6 +18,8 @@ CREATE TABLE runs (
     turns_imported        bigint NOT NULL DEFAULT 0,
     turns_updated         bigint NOT NULL DEFAULT 0,
     error                 text,
+    -- How often the run was postponed since it last stored a conversation or a turn.
+    setbacks              integer NOT NULL DEFAULT 0,
     created_at            timestamptz NOT NULL,
     started_at            timestamptz,
     finished_at           timestamptz,

@@ -19,13 +19,11 @@ import (
 
 const (
 	backgroundQueue = "background"
-	maxAttempts     = 12
-	maxRetryWait    = 20 * time.Second
 
 	// River rescues a job by its age alone, so a timeout short enough to recover from a dead replica would also kill the
 	// read of a very long conversation. The timeout is therefore generous, and Rescue goes by the run's heartbeat.
 	jobTimeout   = 2 * time.Hour
-	silenceLimit = 30 * time.Second
+	silenceLimit = 15 * time.Second
 )
 
 type runArgs struct {
@@ -46,7 +44,6 @@ func newRiver(r *Runner) (*river.Client[pgx.Tx], error) {
 		FetchCooldown:        20 * time.Millisecond,
 		JobTimeout:           jobTimeout,
 		RescueStuckJobsAfter: jobTimeout,
-		MaxAttempts:          maxAttempts,
 		Logger:               slog.New(zapslog.NewHandler(r.log.WithOptions(zap.IncreaseLevel(zap.WarnLevel)).Core())),
 	})
 	if err != nil {
@@ -121,33 +118,17 @@ type runWorker struct {
 	runner *Runner
 }
 
-func (w *runWorker) NextRetry(job *river.Job[runArgs]) time.Time {
-	return time.Now().Add(min(time.Duration(job.Attempt)*2*time.Second, maxRetryWait))
-}
-
+// Work never fails its job. River would count every failure in a long run's life against it, those of a database outage too.
 func (w *runWorker) Work(ctx context.Context, job *river.Job[runArgs]) error {
-	r := w.runner
-	run, err := r.Get(ctx, job.Args.RunID)
-	if err == nil && run.jobID != job.ID {
-		return nil // the run was rescued, and has another job
-	}
-	if err == nil && job.Attempt >= maxAttempts {
-		return pgx.BeginFunc(ctx, r.pool, func(tx pgx.Tx) error {
-			step := Step{Run: run, now: r.now}
-			return step.Finish(ctx, tx, Failed, "genietrail kept failing at this run; its log has the cause")
-		})
-	}
-	var ended bool
-	var wait time.Duration
-	if err == nil {
-		ended, wait, err = r.Work(ctx, run.ID)
-	}
+	ended, wait, err := w.runner.work(ctx, job.Args.RunID, job.ID)
 	switch {
 	case ended:
 		return nil
-	case err == nil || errors.Is(ctx.Err(), context.Canceled):
-		return river.JobSnooze(wait)
+	case err != nil && errors.Is(ctx.Err(), context.Canceled):
+		return river.JobSnooze(0) // this replica is stopping
+	case err != nil:
+		w.runner.log.Error("a step of a run failed", zap.String("run", job.Args.RunID), zap.Error(err))
+		wait = max(wait, firstWait)
 	}
-	r.log.Error("a step of a run failed, and will be tried again", zap.String("run", job.Args.RunID), zap.Error(err))
-	return err
+	return river.JobSnooze(wait)
 }

@@ -54,7 +54,7 @@ type Run struct {
 	SpaceID      *string `json:"space_id"`
 	Params
 	Progress
-	Error      *string    `json:"error" doc:"Why the run failed, or what a run that succeeded had to leave for the next"`
+	Error      *string    `json:"error" doc:"Why the run failed or is waiting to try again, or what a run that succeeded had to leave for the next"`
 	CreatedAt  time.Time  `json:"created_at"`
 	StartedAt  *time.Time `json:"started_at"`
 	FinishedAt *time.Time `json:"finished_at"`

@@ -3,6 +3,7 @@ package jobs
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	_ "time/tzdata" // a schedule may name a zone, and a container has no zone files
@@ -37,7 +38,8 @@ func ParseSchedule(text string) (Schedule, error) {
 	if len(fields) == 0 {
 		return Schedule{}, errors.New(`the schedule names no times: write "@every 15m" or a cron expression like "0 * * * *"`)
 	}
-	if _, err := time.LoadLocation(zone); err != nil {
+	location, err := time.LoadLocation(zone)
+	if err != nil || location == time.Local { // replicas may not agree on what is local
 		return Schedule{}, fmt.Errorf("%q is not a time zone: write one like Europe/Berlin", zone)
 	}
 	spec := strings.ToLower(strings.Join(fields, " "))
@@ -46,15 +48,53 @@ func ParseSchedule(text string) (Schedule, error) {
 		schedule.cron = cron.Every(every)
 		return schedule, err
 	}
-	var err error
-	parser := cron.NewParser(cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor)
-	if schedule.cron, err = parser.Parse("CRON_TZ=" + zone + " " + spec); err != nil {
+	if schedule.cron, err = parseCron(spec, location); err != nil {
 		return Schedule{}, fmt.Errorf(`%q is not a schedule (%w): write "@every 15m" or a cron expression like "0 * * * *"`, text, err)
 	}
-	if schedule.Next(time.Unix(0, 0)).IsZero() {
-		return Schedule{}, fmt.Errorf("%q never comes: no month has that day", text)
-	}
 	return schedule, nil
+}
+
+func parseCron(text string, zone *time.Location) (cron.Schedule, error) {
+	parser := cron.NewParser(cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor)
+	parsed, err := parser.Parse("CRON_TZ=UTC " + text)
+	if err != nil {
+		return nil, err
+	}
+	const everyHour = 1<<24 - 1
+	spec := parsed.(*cron.SpecSchedule) // only @every gives another type
+	switch {
+	case slices.Contains([]uint64{spec.Second, spec.Minute, spec.Hour, spec.Dom, spec.Month, spec.Dow}, 0):
+		return nil, errors.New("a field is empty")
+	case spec.Next(time.Unix(0, 0)).IsZero():
+		return nil, errors.New("it never comes, since no month has that day")
+	case spec.Hour&everyHour == everyHour:
+		spec.Location = zone
+		return spec, nil
+	}
+	return timesOfDay{spec, zone}, nil
+}
+
+// timesOfDay keeps each of a day's times once when the clocks change. By itself, cron would leave out 02:30 in spring,
+// and take it twice in autumn.
+type timesOfDay struct {
+	dial *cron.SpecSchedule // works on what the zone's clocks show, written as UTC
+	zone *time.Location
+}
+
+func (s timesOfDay) Next(t time.Time) time.Time {
+	for shown := s.dial.Next(s.shown(t)); !shown.IsZero(); shown = s.dial.Next(shown) {
+		due := time.Date(shown.Year(), shown.Month(), shown.Day(), shown.Hour(), shown.Minute(), shown.Second(), 0, s.zone)
+		due = due.Add(max(shown.Sub(s.shown(due)), 0)) // a time that the clocks skip comes late, never early
+		if due.After(t) {
+			return due
+		}
+	}
+	return time.Time{}
+}
+
+func (s timesOfDay) shown(t time.Time) time.Time {
+	_, offset := t.In(s.zone).Zone()
+	return t.UTC().Add(time.Duration(offset) * time.Second)
 }
 
 func (s Schedule) String() string { return s.text }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -11,19 +13,27 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/genietrail/genietrail/internal/jobs/internal/db"
+	"github.com/genietrail/genietrail/internal/problem"
 )
 
 const (
 	heartbeat = 500 * time.Millisecond
 	laneWait  = 250 * time.Millisecond
+
+	firstWait   = time.Second
+	longestWait = 5 * time.Minute
+	// Patience is the number of setbacks in a row whose waits add up to about an hour.
+	Patience = 20
+
+	anyJob = 0
 )
 
 // ErrStopped says that the run was cancelled, or handed to another replica, while a step was at work on it.
 var ErrStopped = errors.New("the run has stopped")
 
 // Handler does one step of a run, from the run's checkpoint, and must be safe to call twice. It ends the run with
-// Step.Finish; otherwise it is called again, after the wait that it returns. An error is taken to be passing, and the
-// step is tried again a few times.
+// Step.Finish; otherwise it is called again, after the wait that it returns. An error is taken to be passing, and
+// postpones the run.
 type Handler func(ctx context.Context, step *Step) (wait time.Duration, err error)
 
 // Step is a run while a handler works on it.
@@ -55,6 +65,22 @@ func (s *Step) Finish(ctx context.Context, tx pgx.Tx, state State, message strin
 	}))
 }
 
+// Postpone notes a setback, shows its reason as the run's error, and returns how long to wait, which doubles each time.
+// After more than patience setbacks with no conversation or turn stored between them it returns 0, and the caller should
+// fail the run.
+func (s *Step) Postpone(ctx context.Context, tx pgx.Tx, reason string, patience int) (time.Duration, error) {
+	setbacks, err := db.New(tx).PostponeRun(ctx, "Waiting to try again: "+reason, s.ID, s.jobID)
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		return 0, ErrStopped
+	case err != nil:
+		return 0, fmt.Errorf("postpone the run: %w", err)
+	case int(setbacks) > patience:
+		return 0, nil
+	}
+	return min(firstWait<<min(setbacks-1, Patience), longestWait), nil
+}
+
 func stoppedIfNone(updated int64, err error) error {
 	if err != nil {
 		return fmt.Errorf("update the run: %w", err)
@@ -65,29 +91,51 @@ func stoppedIfNone(updated int64, err error) error {
 	return nil
 }
 
-// Work does the next step of a run. River calls it; so do tests that live in virtual time. Unless the run has ended, it
+// Work does the next step of a run, as River does, for tests that live in virtual time. Unless the run has ended, it
 // returns how long to wait before the next step.
 func (r *Runner) Work(ctx context.Context, id string) (ended bool, wait time.Duration, err error) {
-	row, err := db.New(r.pool).StartRun(ctx, r.now(), id)
+	return r.work(ctx, id, anyJob)
+}
+
+// work also reports the run as ended if it was rescued and has another job.
+func (r *Runner) work(ctx context.Context, id string, jobID int64) (ended bool, wait time.Duration, err error) {
+	row, err := db.New(r.pool).StartRun(ctx, r.now(), id, jobID)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
 		wait = laneWait
 	case err != nil:
 		return false, 0, fmt.Errorf("start a run: %w", err)
 	default:
-		if wait, err = r.step(ctx, &Step{Run: runOf(row), now: r.now}); err != nil {
-			return false, 0, err
+		step := &Step{Run: runOf(row), now: r.now}
+		if wait, err = r.step(ctx, step); err != nil {
+			return false, r.setBack(ctx, step), err
 		}
 	}
 	run, err := r.Get(ctx, id)
-	if run.State.Ended() && err == nil {
+	switch {
+	case problem.Is(err, http.StatusNotFound), err == nil && jobID != anyJob && jobID != run.jobID:
+		return true, 0, nil
+	case err == nil && run.State.Ended():
 		r.logEnd(run)
 		return true, 0, nil
 	}
 	return false, wait, err
 }
 
-func (r *Runner) step(ctx context.Context, step *Step) (time.Duration, error) {
+// setBack postpones a run whose step has failed, or ends it. That cannot be stored while the database is down or the
+// replica is stopping, so neither counts against the run.
+func (r *Runner) setBack(ctx context.Context, step *Step) (wait time.Duration) {
+	const reason = "genietrail failed at this run, and its log has the cause"
+	_ = pgx.BeginFunc(ctx, r.pool, func(tx pgx.Tx) (err error) {
+		if wait, err = step.Postpone(ctx, tx, reason, Patience); err != nil || wait > 0 {
+			return err
+		}
+		return step.Finish(ctx, tx, Failed, reason)
+	})
+	return wait
+}
+
+func (r *Runner) step(ctx context.Context, step *Step) (wait time.Duration, err error) {
 	worker, known := r.kinds[step.Kind]
 	if !known {
 		return 0, fmt.Errorf("this version of genietrail has no runs of the kind %q", step.Kind)
@@ -101,9 +149,12 @@ func (r *Runner) step(ctx context.Context, step *Step) (time.Duration, error) {
 	defer func() {
 		stop(nil)
 		<-beating
+		if panicked := recover(); panicked != nil {
+			err = fmt.Errorf("panic: %v\n%s", panicked, debug.Stack())
+		}
 	}()
 
-	wait, err := worker.Step(stepCtx, step)
+	wait, err = worker.Step(stepCtx, step)
 	if errors.Is(err, ErrStopped) || errors.Is(context.Cause(stepCtx), ErrStopped) {
 		return 0, nil
 	}

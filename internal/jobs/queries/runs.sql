@@ -22,8 +22,9 @@ ORDER BY position DESC
 LIMIT @size;
 
 -- name: StartRun :one
-UPDATE runs SET state = 'running', started_at = coalesce(runs.started_at, sqlc.arg(now)::timestamptz), alive_at = clock_timestamp()
-WHERE runs.id = @id
+UPDATE runs
+SET state = 'running', error = NULL, started_at = coalesce(runs.started_at, sqlc.arg(now)::timestamptz), alive_at = clock_timestamp()
+WHERE runs.id = @id AND sqlc.arg(job_id)::bigint IN (0, runs.job_id)
   AND (runs.state = 'running'
        OR runs.state = 'queued' AND NOT EXISTS (SELECT FROM runs o WHERE o.lane = runs.lane AND o.state = 'running'))
 RETURNING *;
@@ -37,15 +38,21 @@ SET requests = requests + @requests,
     conversations_failed = conversations_failed + @conversations_failed,
     turns_imported = turns_imported + @turns_imported,
     turns_updated = turns_updated + @turns_updated,
+    setbacks = CASE WHEN greatest(sqlc.arg(conversations_read), sqlc.arg(turns_imported), sqlc.arg(turns_updated)) > 0::bigint THEN 0 ELSE setbacks END,
     alive_at = clock_timestamp()
 WHERE id = @id AND state = 'running' AND job_id = @job_id;
+
+-- name: PostponeRun :one
+UPDATE runs SET setbacks = setbacks + 1, error = sqlc.arg(reason)::text
+WHERE id = @id AND state = 'running' AND job_id = @job_id
+RETURNING setbacks;
 
 -- name: FinishRun :execrows
 UPDATE runs SET state = @state, error = @error, finished_at = sqlc.arg(now)::timestamptz, requests = requests + @requests
 WHERE id = @id AND state IN ('queued', 'running') AND job_id = @job_id;
 
 -- name: CancelRuns :exec
-UPDATE runs SET state = 'cancelled', finished_at = sqlc.arg(now)::timestamptz
+UPDATE runs SET state = 'cancelled', error = NULL, finished_at = sqlc.arg(now)::timestamptz
 WHERE id IN (
     SELECT r.id FROM runs r
     WHERE r.state IN ('queued', 'running')

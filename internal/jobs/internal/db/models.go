@@ -22,6 +22,7 @@ type Run struct {
 	TurnsImported        int64
 	TurnsUpdated         int64
 	Error                *string
+	Setbacks             int32
 	CreatedAt            time.Time
 	StartedAt            *time.Time
 	FinishedAt           *time.Time

@@ -17,6 +17,7 @@ SET requests = requests + $1,
     conversations_failed = conversations_failed + $5,
     turns_imported = turns_imported + $6,
     turns_updated = turns_updated + $7,
+    setbacks = CASE WHEN greatest($3, $6, $7) > 0::bigint THEN 0 ELSE setbacks END,
     alive_at = clock_timestamp()
 WHERE id = $8 AND state = 'running' AND job_id = $9
 `
@@ -61,7 +62,7 @@ func (q *Queries) AssignJob(ctx context.Context, jobID int64, iD string) error {
 }
 
 const cancelRuns = `-- name: CancelRuns :exec
-UPDATE runs SET state = 'cancelled', finished_at = $1::timestamptz
+UPDATE runs SET state = 'cancelled', error = NULL, finished_at = $1::timestamptz
 WHERE id IN (
     SELECT r.id FROM runs r
     WHERE r.state IN ('queued', 'running')
@@ -116,7 +117,7 @@ func (q *Queries) FinishRun(ctx context.Context, arg FinishRunParams) (int64, er
 }
 
 const getRun = `-- name: GetRun :one
-SELECT id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, error, created_at, started_at, finished_at, position, job_id, alive_at FROM runs WHERE id = $1
+SELECT id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs WHERE id = $1
 `
 
 func (q *Queries) GetRun(ctx context.Context, id string) (Run, error) {
@@ -138,6 +139,7 @@ func (q *Queries) GetRun(ctx context.Context, id string) (Run, error) {
 		&i.TurnsImported,
 		&i.TurnsUpdated,
 		&i.Error,
+		&i.Setbacks,
 		&i.CreatedAt,
 		&i.StartedAt,
 		&i.FinishedAt,
@@ -149,7 +151,7 @@ func (q *Queries) GetRun(ctx context.Context, id string) (Run, error) {
 }
 
 const listRuns = `-- name: ListRuns :many
-SELECT id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, error, created_at, started_at, finished_at, position, job_id, alive_at FROM runs
+SELECT id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs
 WHERE ($1::text = '' OR connection_id = $1)
   AND ($2::text = '' OR space_id = $2)
   AND ($3::text = '' OR kind = $3)
@@ -200,6 +202,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 			&i.TurnsImported,
 			&i.TurnsUpdated,
 			&i.Error,
+			&i.Setbacks,
 			&i.CreatedAt,
 			&i.StartedAt,
 			&i.FinishedAt,
@@ -218,7 +221,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 }
 
 const lockSilentRuns = `-- name: LockSilentRuns :many
-SELECT id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, error, created_at, started_at, finished_at, position, job_id, alive_at FROM runs
+SELECT id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs
 WHERE state IN ('queued', 'running') AND alive_at < clock_timestamp() - make_interval(secs => $1::float8)
 FOR NO KEY UPDATE SKIP LOCKED
 `
@@ -248,6 +251,7 @@ func (q *Queries) LockSilentRuns(ctx context.Context, seconds float64) ([]Run, e
 			&i.TurnsImported,
 			&i.TurnsUpdated,
 			&i.Error,
+			&i.Setbacks,
 			&i.CreatedAt,
 			&i.StartedAt,
 			&i.FinishedAt,
@@ -265,11 +269,24 @@ func (q *Queries) LockSilentRuns(ctx context.Context, seconds float64) ([]Run, e
 	return items, nil
 }
 
+const postponeRun = `-- name: PostponeRun :one
+UPDATE runs SET setbacks = setbacks + 1, error = $1::text
+WHERE id = $2 AND state = 'running' AND job_id = $3
+RETURNING setbacks
+`
+
+func (q *Queries) PostponeRun(ctx context.Context, reason string, iD string, jobID int64) (int32, error) {
+	row := q.db.QueryRow(ctx, postponeRun, reason, iD, jobID)
+	var setbacks int32
+	err := row.Scan(&setbacks)
+	return setbacks, err
+}
+
 const queueRun = `-- name: QueueRun :one
 INSERT INTO runs (kind, connection_id, space_id, params, lane, created_at)
 VALUES ($1, $2, $3, $4::text::jsonb, $5, $6)
 ON CONFLICT (lane, state) WHERE state IN ('queued', 'running') DO UPDATE SET lane = excluded.lane
-RETURNING id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, error, created_at, started_at, finished_at, position, job_id, alive_at
+RETURNING id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at
 `
 
 type QueueRunParams struct {
@@ -308,6 +325,7 @@ func (q *Queries) QueueRun(ctx context.Context, arg QueueRunParams) (Run, error)
 		&i.TurnsImported,
 		&i.TurnsUpdated,
 		&i.Error,
+		&i.Setbacks,
 		&i.CreatedAt,
 		&i.StartedAt,
 		&i.FinishedAt,
@@ -319,15 +337,16 @@ func (q *Queries) QueueRun(ctx context.Context, arg QueueRunParams) (Run, error)
 }
 
 const startRun = `-- name: StartRun :one
-UPDATE runs SET state = 'running', started_at = coalesce(runs.started_at, $1::timestamptz), alive_at = clock_timestamp()
-WHERE runs.id = $2
+UPDATE runs
+SET state = 'running', error = NULL, started_at = coalesce(runs.started_at, $1::timestamptz), alive_at = clock_timestamp()
+WHERE runs.id = $2 AND $3::bigint IN (0, runs.job_id)
   AND (runs.state = 'running'
        OR runs.state = 'queued' AND NOT EXISTS (SELECT FROM runs o WHERE o.lane = runs.lane AND o.state = 'running'))
-RETURNING id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, error, created_at, started_at, finished_at, position, job_id, alive_at
+RETURNING id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at
 `
 
-func (q *Queries) StartRun(ctx context.Context, now time.Time, iD string) (Run, error) {
-	row := q.db.QueryRow(ctx, startRun, now, iD)
+func (q *Queries) StartRun(ctx context.Context, now time.Time, iD string, jobID int64) (Run, error) {
+	row := q.db.QueryRow(ctx, startRun, now, iD, jobID)
 	var i Run
 	err := row.Scan(
 		&i.ID,
@@ -345,6 +364,7 @@ func (q *Queries) StartRun(ctx context.Context, now time.Time, iD string) (Run, 
 		&i.TurnsImported,
 		&i.TurnsUpdated,
 		&i.Error,
+		&i.Setbacks,
 		&i.CreatedAt,
 		&i.StartedAt,
 		&i.FinishedAt,
