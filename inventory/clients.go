@@ -86,6 +86,12 @@ func Fatal(err error) bool {
 	return err != nil && (connector.CauseOf(err) == "" || errors.Is(err, pace.ErrNoBudget) || ConnectionWide(err))
 }
 
+// Passing reports whether a request failed in a way that usually ends by itself: a 5xx, a stall, a 429 or a gateway's page.
+func Passing(err error) bool {
+	cause := connector.CauseOf(err)
+	return cause == connector.CauseUnavailable || cause == connector.CauseThrottled || cause == connector.CauseNotWorkspace
+}
+
 // Refused reports whether Databricks answered that the thing asked for is forbidden or does not exist.
 func Refused(err error) bool {
 	cause := connector.CauseOf(err)

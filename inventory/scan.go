@@ -18,6 +18,9 @@ import (
 // Scan is the kind of run that lists a connection's spaces.
 const Scan jobs.Kind = "scan"
 
+// Nothing is imported before a scan has succeeded, so the first does not wait for the schedule to be tried again.
+const firstScanRetry = time.Minute
+
 // QueueScan asks for a scan.
 func (s *Service) QueueScan(ctx context.Context, tx pgx.Tx, connectionID string) (jobs.Run, error) {
 	return s.Runs.Queue(ctx, tx, jobs.Request{Kind: Scan, ConnectionID: connectionID})
@@ -57,6 +60,11 @@ func (s *Service) ScanStep(ctx context.Context, step *jobs.Step, conn Connection
 			return err
 		}
 		if failure != nil {
+			if conn.LastScanAt == nil && (Passing(failure) || connector.CauseOf(failure) == connector.CauseUnreachable) {
+				if err := db.New(tx).ScanBy(ctx, s.Now().Add(firstScanRetry), conn.ID); err != nil {
+					return fmt.Errorf("bring the next scan forward: %w", err)
+				}
+			}
 			if err := s.Events.Changed(ctx, tx, conn.ID); err != nil {
 				return err
 			}

@@ -74,7 +74,8 @@ CREATE TABLE run_reads (
     run_id           text NOT NULL,
     conversation_key bigint NOT NULL,
     active_at        timestamptz NOT NULL,
-    attempts         integer NOT NULL DEFAULT 0,
+    -- A backfill's read met a passing failure, and waits until all the others are done.
+    set_aside        boolean NOT NULL DEFAULT false,
     PRIMARY KEY (conversation_key, run_id)
 );
-CREATE INDEX run_reads_in_order ON run_reads (run_id, attempts, active_at DESC);
+CREATE INDEX run_reads_in_order ON run_reads (run_id, set_aside, active_at DESC);

@@ -13,15 +13,15 @@ import (
 
 	"github.com/genietrail/genietrail/internal/jobs"
 	"github.com/genietrail/genietrail/internal/trace"
+	"github.com/genietrail/genietrail/inventory"
 	"github.com/genietrail/genietrail/sync/internal/db"
 )
 
 const (
-	maxBatchReads    = 256
-	maxBatchBytes    = 8 << 20
-	maxBatchWait     = 200 * time.Millisecond
-	committers       = 2
-	backfillAttempts = 3
+	maxBatchReads = 256
+	maxBatchBytes = 8 << 20
+	maxBatchWait  = 200 * time.Millisecond
+	committers    = 2
 )
 
 // commitAll stores reads in batches until the channel closes.
@@ -138,7 +138,7 @@ func (t *tally) add(r *read, run jobs.Run) {
 	t.addConversation(c)
 
 	// The next sync tries a failed read again. Nothing would do that for a backfill.
-	if r.failure != nil && run.Kind == Backfill && c.attempts+1 < backfillAttempts {
+	if run.Kind == Backfill && inventory.Passing(r.failure) {
 		t.again = append(t.again, c.key)
 		return
 	}

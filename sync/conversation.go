@@ -26,7 +26,6 @@ type conversation struct {
 
 	unlisted bool      // the last complete listing left it out
 	reach    time.Time // a sync adds the turns asked since
-	attempts int32     // within this run
 }
 
 func conversationOf(row db.NextReadsRow) conversation {
@@ -37,7 +36,7 @@ func conversationOf(row db.NextReadsRow) conversation {
 		triedAt: orZero(c.TriedAt), readAt: orZero(c.ReadAt), triedByRun: c.TriedByRun,
 		retrySince: orZero(c.RetrySince), retryAt: orZero(c.RetryAt), failures: c.Failures, lastError: c.LastError,
 		unfinished: c.Unfinished, hasTraces: c.HasTraces, refused: c.Refused, deleted: c.Deleted,
-		unlisted: row.Unlisted, reach: row.Reach, attempts: row.Attempts,
+		unlisted: row.Unlisted, reach: row.Reach,
 	}
 }
 

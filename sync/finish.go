@@ -16,8 +16,6 @@ import (
 	"github.com/genietrail/genietrail/sync/internal/db"
 )
 
-const unreachableWait = 30 * time.Second
-
 // outcome is how a pass leaves its run. The zero outcome lets it go on.
 type outcome struct {
 	state   jobs.State
@@ -67,16 +65,12 @@ func (p *pass) suspend(ctx context.Context) error {
 	})
 }
 
-// abort ends a pass because the whole workspace fails. A backfill waits for an unreachable one to come back; every other
-// run is made up by the next sync.
-func (p *pass) abort(ctx context.Context, failure error) (time.Duration, error) {
+// abort ends a pass because the whole workspace fails. The next sync makes up for the run.
+func (p *pass) abort(ctx context.Context, failure error) error {
 	cause := connector.CauseOf(failure)
-	return unreachableWait, p.conclude(ctx, func(tx pgx.Tx, q *db.Queries) (outcome, error) {
+	return p.conclude(ctx, func(tx pgx.Tx, q *db.Queries) (outcome, error) {
 		if err := inventory.RecordStatus(ctx, tx, p.conn.ID, failure); err != nil {
 			return outcome{}, err
-		}
-		if p.step.Kind == Backfill && cause == connector.CauseUnreachable {
-			return outcome{}, nil
 		}
 		end := outcome{jobs.Failed, failure.Error()}
 		if p.step.Kind != Sync || cause == connector.CauseCredential || cause == connector.CauseScope {
@@ -86,13 +80,16 @@ func (p *pass) abort(ctx context.Context, failure error) (time.Duration, error) 
 	})
 }
 
-// finish ends a run that has nothing left to read.
-func (p *pass) finish(ctx context.Context) error {
+// finish ends a run that has nothing left to read, unless it is a backfill with reads to try again after the wait.
+func (p *pass) finish(ctx context.Context) (wait time.Duration, err error) {
 	run, err := p.Runs.Get(ctx, p.step.ID)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	return p.conclude(ctx, func(tx pgx.Tx, q *db.Queries) (outcome, error) {
+	err = p.conclude(ctx, func(tx pgx.Tx, q *db.Queries) (_ outcome, err error) {
+		if wait, err = p.postponeReads(ctx, tx, &run); err != nil || wait > 0 {
+			return outcome{}, err
+		}
 		listings, err := q.ListListings(ctx, p.step.ID, p.spaceKeys())
 		if err != nil {
 			return outcome{}, err
@@ -113,6 +110,7 @@ func (p *pass) finish(ctx context.Context) error {
 		}
 		return end, err
 	})
+	return wait, err
 }
 
 func (p *pass) finishSync(ctx context.Context, tx pgx.Tx, listings []db.RunListing, end outcome) error {

@@ -62,7 +62,7 @@ func (p *pass) list(ctx context.Context, l *listing) error {
 		}
 		page, err := p.client.Conversations(ctx, l.space.ID, l.PageToken)
 		switch {
-		case inventory.Fatal(err):
+		case p.interrupts(err):
 			return err
 		case inventory.Refused(err):
 			return p.storeRefusal(ctx, l)
@@ -80,6 +80,12 @@ func (p *pass) list(ctx context.Context, l *listing) error {
 		p.queue.wake()
 	}
 	return nil
+}
+
+// interrupts reports whether a failure to list ends the pass and leaves the listing where it stands. No later run would
+// make up for a backfill's listing, so that one waits out a passing failure.
+func (p *pass) interrupts(err error) bool {
+	return inventory.Fatal(err) || p.step.Kind == Backfill && inventory.Passing(err)
 }
 
 // walkDue reports whether a listing must go to the end of the list, to find what was deleted or turned up late.
@@ -233,7 +239,7 @@ func (p *pass) storeWhole(ctx context.Context, tx pgx.Tx, l *listing) error {
 func (p *pass) storeRefusal(ctx context.Context, l *listing) error {
 	var spaceErr error
 	if l.space.CanManage == nil || *l.space.CanManage {
-		if _, spaceErr = p.client.Space(ctx, l.space.ID); inventory.Fatal(spaceErr) {
+		if _, spaceErr = p.client.Space(ctx, l.space.ID); p.interrupts(spaceErr) {
 			return spaceErr
 		}
 	}

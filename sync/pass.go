@@ -55,12 +55,14 @@ func (s *Service) Step(ctx context.Context, step *jobs.Step, conn inventory.Conn
 		err = p.lookUpNames(ctx)
 	}
 	switch {
+	case p.step.Kind == Backfill && (inventory.ConnectionWide(err) || inventory.Passing(err)):
+		return p.postpone(ctx, err)
 	case inventory.ConnectionWide(err):
-		return p.abort(ctx, err)
+		return 0, p.abort(ctx, err)
 	case err != nil:
 		return 0, err
 	case drained:
-		return 0, p.finish(ctx)
+		return p.finish(ctx)
 	}
 	return 0, p.suspend(ctx)
 }

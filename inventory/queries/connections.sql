@@ -67,3 +67,6 @@ SELECT id FROM connections WHERE NOT scan_paused AND next_scan_at <= @now OR NOT
 
 -- name: SetNextRuns :exec
 UPDATE connections SET next_scan_at = @next_scan_at, next_sync_at = @next_sync_at WHERE id = @id;
+
+-- name: ScanBy :exec
+UPDATE connections SET next_scan_at = least(next_scan_at, sqlc.arg(latest)::timestamptz) WHERE id = @id;

@@ -67,20 +67,23 @@ WHERE r.run_id = @run_id AND c.key = r.conversation_key AND c.tried_at IS NULL A
 -- name: NextReads :many
 -- A conversation that a running backfill may have been refused is read back to that backfill's start: the backfill will
 -- extend complete_from over it.
-SELECT sqlc.embed(c), r.attempts, coalesce(c.listed_at < p.walked_at, false)::boolean AS unlisted,
+SELECT sqlc.embed(c), coalesce(c.listed_at < p.walked_at, false)::boolean AS unlisted,
        least(p.complete_from, CASE WHEN c.refused THEN (
            SELECT min(coalesce((b.params ->> 'from')::timestamptz, 'epoch'))
            FROM runs b JOIN spaces s ON s.connection_id = b.connection_id AND s.space_id = b.space_id
            WHERE s.key = c.space_key AND b.kind = 'backfill' AND b.state = 'running'
              AND coalesce((b.params ->> 'to')::timestamptz >= p.complete_from, true)) END)::timestamptz AS reach
-FROM (SELECT q.conversation_key, q.attempts, q.active_at FROM run_reads q
-      WHERE q.run_id = @run_id AND q.conversation_key <> ALL (@in_hand::bigint[])
-      ORDER BY q.attempts, q.active_at DESC LIMIT @size) r
+FROM (SELECT q.conversation_key, q.active_at FROM run_reads q
+      WHERE q.run_id = @run_id AND NOT q.set_aside AND q.conversation_key <> ALL (@in_hand::bigint[])
+      ORDER BY q.active_at DESC LIMIT @size) r
 JOIN conversations c ON c.key = r.conversation_key
 JOIN space_progress p ON p.space_key = c.space_key
-ORDER BY r.attempts, r.active_at DESC;
+ORDER BY r.active_at DESC;
 
 -- name: SettleReads :exec
 WITH again AS (
-    UPDATE run_reads r SET attempts = r.attempts + 1 WHERE r.run_id = @run_id AND r.conversation_key = ANY (@again::bigint[]))
+    UPDATE run_reads r SET set_aside = true WHERE r.run_id = @run_id AND r.conversation_key = ANY (@again::bigint[]))
 DELETE FROM run_reads d WHERE d.run_id = @run_id AND d.conversation_key = ANY (@done::bigint[]);
+
+-- name: TakeUpReads :execrows
+UPDATE run_reads SET set_aside = false WHERE run_id = @run_id AND set_aside;

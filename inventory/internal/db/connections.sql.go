@@ -251,6 +251,15 @@ func (q *Queries) SaveWorkspace(ctx context.Context, iD string, host string, ign
 	return err
 }
 
+const scanBy = `-- name: ScanBy :exec
+UPDATE connections SET next_scan_at = least(next_scan_at, $1::timestamptz) WHERE id = $2
+`
+
+func (q *Queries) ScanBy(ctx context.Context, latest time.Time, iD string) error {
+	_, err := q.db.Exec(ctx, scanBy, latest, iD)
+	return err
+}
+
 const setNextRuns = `-- name: SetNextRuns :exec
 UPDATE connections SET next_scan_at = $1, next_sync_at = $2 WHERE id = $3
 `

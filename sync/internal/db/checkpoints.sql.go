@@ -104,23 +104,22 @@ func (q *Queries) ListListings(ctx context.Context, runID string, spaceKeys []in
 }
 
 const nextReads = `-- name: NextReads :many
-SELECT c.key, c.space_key, c.revision, c.created_at, c.first_seen_at, c.listed_at, c.active_at, c.tried_at, c.read_at, c.retry_since, c.retry_at, c.failures, c.unfinished, c.has_traces, c.refused, c.deleted, c.conversation_id, c.mode, c.tried_by_run, c.last_error, r.attempts, coalesce(c.listed_at < p.walked_at, false)::boolean AS unlisted,
+SELECT c.key, c.space_key, c.revision, c.created_at, c.first_seen_at, c.listed_at, c.active_at, c.tried_at, c.read_at, c.retry_since, c.retry_at, c.failures, c.unfinished, c.has_traces, c.refused, c.deleted, c.conversation_id, c.mode, c.tried_by_run, c.last_error, coalesce(c.listed_at < p.walked_at, false)::boolean AS unlisted,
        least(p.complete_from, CASE WHEN c.refused THEN (
            SELECT min(coalesce((b.params ->> 'from')::timestamptz, 'epoch'))
            FROM runs b JOIN spaces s ON s.connection_id = b.connection_id AND s.space_id = b.space_id
            WHERE s.key = c.space_key AND b.kind = 'backfill' AND b.state = 'running'
              AND coalesce((b.params ->> 'to')::timestamptz >= p.complete_from, true)) END)::timestamptz AS reach
-FROM (SELECT q.conversation_key, q.attempts, q.active_at FROM run_reads q
-      WHERE q.run_id = $1 AND q.conversation_key <> ALL ($2::bigint[])
-      ORDER BY q.attempts, q.active_at DESC LIMIT $3) r
+FROM (SELECT q.conversation_key, q.active_at FROM run_reads q
+      WHERE q.run_id = $1 AND NOT q.set_aside AND q.conversation_key <> ALL ($2::bigint[])
+      ORDER BY q.active_at DESC LIMIT $3) r
 JOIN conversations c ON c.key = r.conversation_key
 JOIN space_progress p ON p.space_key = c.space_key
-ORDER BY r.attempts, r.active_at DESC
+ORDER BY r.active_at DESC
 `
 
 type NextReadsRow struct {
 	Conversation Conversation
-	Attempts     int32
 	Unlisted     bool
 	Reach        time.Time
 }
@@ -157,7 +156,6 @@ func (q *Queries) NextReads(ctx context.Context, runID string, inHand []int64, s
 			&i.Conversation.Mode,
 			&i.Conversation.TriedByRun,
 			&i.Conversation.LastError,
-			&i.Attempts,
 			&i.Unlisted,
 			&i.Reach,
 		); err != nil {
@@ -322,11 +320,23 @@ func (q *Queries) SetPlanned(ctx context.Context, runID string) error {
 
 const settleReads = `-- name: SettleReads :exec
 WITH again AS (
-    UPDATE run_reads r SET attempts = r.attempts + 1 WHERE r.run_id = $1 AND r.conversation_key = ANY ($3::bigint[]))
+    UPDATE run_reads r SET set_aside = true WHERE r.run_id = $1 AND r.conversation_key = ANY ($3::bigint[]))
 DELETE FROM run_reads d WHERE d.run_id = $1 AND d.conversation_key = ANY ($2::bigint[])
 `
 
 func (q *Queries) SettleReads(ctx context.Context, runID string, done []int64, again []int64) error {
 	_, err := q.db.Exec(ctx, settleReads, runID, done, again)
 	return err
+}
+
+const takeUpReads = `-- name: TakeUpReads :execrows
+UPDATE run_reads SET set_aside = false WHERE run_id = $1 AND set_aside
+`
+
+func (q *Queries) TakeUpReads(ctx context.Context, runID string) (int64, error) {
+	result, err := q.db.Exec(ctx, takeUpReads, runID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
