@@ -67,10 +67,12 @@ func regressed(stored, fresh Trace) bool {
 	if !Final(stored.Status) {
 		return !Final(fresh.Status)
 	}
+	newOutcome := Succeeded(fresh.Status) && !Succeeded(stored.Status) ||
+		fresh.Answer != nil && (stored.Answer == nil || *fresh.Answer != *stored.Answer)
 	return !Final(fresh.Status) ||
 		Succeeded(stored.Status) && !Succeeded(fresh.Status) ||
 		stored.Answer != nil && fresh.Answer == nil ||
-		fresh.Status != Completed && len(fresh.Steps) < len(stored.Steps) && Succeeded(fresh.Status) == Succeeded(stored.Status)
+		fresh.Status != Completed && len(fresh.Steps) < len(stored.Steps) && !newOutcome
 }
 
 // replace takes the fresh content, and keeps what is fixed at first sight.

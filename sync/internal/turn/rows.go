@@ -3,13 +3,18 @@ package turn
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/genietrail/genietrail/connector"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
-// maxResultBytes bounds the rows that are kept of one query.
-const maxResultBytes = 1 << 20
+const (
+	// maxResultBytes bounds the rows that are kept of one query.
+	maxResultBytes = 1 << 20
+	// Databricks keeps no result longer, so an error that does not say why an older one is gone need not be retried.
+	resultLifetime = 7 * 24 * time.Hour
+)
 
 func (d *draft) addRows() {
 	var stored []*trace.Step
@@ -64,7 +69,7 @@ func (d *draft) fillRows(query *trace.Step, superseded bool) {
 	out := &query.Output
 	switch {
 	case d.ResultRows == 0:
-		out.Text = ""
+		out.Text, out.Truncated = "", false
 		return
 	case out.Error != "" || !trace.Succeeded(d.trace.Status):
 		return
@@ -86,12 +91,16 @@ func (d *draft) fillRows(query *trace.Step, superseded bool) {
 
 func (d *draft) takeResult(out *trace.Output, result connector.Result, err error) {
 	count := cmp.Or(result.RowCount, out.RowCount)
-	switch cause := connector.CauseOf(err); {
+	cause := connector.CauseOf(err)
+	declined := cause == connector.CauseRejected || cause == connector.CauseNotFound
+	switch {
 	case cause == connector.CauseForbidden:
 		out.Gap = trace.Withheld
+	case declined && d.Now.Sub(d.trace.OccurredAt) > resultLifetime:
+		out.Gap = trace.Expired
 	case err != nil:
 		out.Gap = trace.Unavailable
-		d.requestFailed = d.requestFailed || cause != connector.CauseRejected && cause != connector.CauseNotFound
+		d.requestFailed = d.requestFailed || !declined
 	case result.State == connector.ResultExpired:
 		out.Gap = trace.Expired
 	case result.State == connector.ResultFailed:
