@@ -51,7 +51,14 @@ CREATE INDEX traces_by_question ON traces (question_key, occurred_at);
 CREATE INDEX traces_partial ON traces (occurred_at, id) WHERE partial;
 CREATE INDEX traces_rated ON traces (rating, occurred_at, id) WHERE rating IS NOT NULL;
 CREATE INDEX traces_not_completed ON traces (status, occurred_at, id) WHERE status <> 'COMPLETED';
-CREATE INDEX traces_search ON traces USING gin (search_text gin_trgm_ops);
+-- With the week and the filters' values beside the text, a search fetches only the rows that may be on its page.
+-- internal/trace/conditions.go repeats the two expressions.
+CREATE INDEX traces_search ON traces USING gin (
+    search_text gin_trgm_ops,
+    (ARRAY[date_bin('7 days', occurred_at, '2001-01-01 00:00Z')]),
+    (array_remove(ARRAY[workspace_id, project_id, space_id, user_id, source, status, rating, error_type,
+                        CASE WHEN partial THEN 'partial' END, CASE WHEN empty_result THEN 'empty_result' END], NULL))
+);
 
 -- Apart from traces, so that lists never touch result rows.
 CREATE TABLE trace_steps (
@@ -71,8 +78,9 @@ CREATE TABLE people (
     user_id      text NOT NULL,
     name         text,
     look_up_at   timestamptz NOT NULL,
-    PRIMARY KEY (workspace_id, user_id)
+    PRIMARY KEY (user_id, workspace_id)
 );
+CREATE INDEX people_by_name ON people (lower(name));
 
 CREATE VIEW genie_turns AS
 SELECT t.id AS trace_id, t.source, t.workspace_id, t.space_id, t.conversation_id, t.message_id,

@@ -59,60 +59,51 @@ func (f Filter) Encode() string {
 	return values.Encode()
 }
 
-// conditions builds a WHERE clause over traces under the alias t. Values only ever travel as parameters.
-type conditions struct {
-	clauses []string
-	args    []any
-}
-
-// add appends a clause in which each ? stands for value.
-func (c *conditions) add(clause string, value any) {
-	c.clauses = append(c.clauses, strings.ReplaceAll(clause, "?", c.bind(value)))
-}
-
-func (c *conditions) bind(value any) string {
-	c.args = append(c.args, value)
-	return "$" + strconv.Itoa(len(c.args))
-}
-
-func (c *conditions) addIfSet(clause, value string) {
-	if value != "" {
-		c.add(clause, value)
+// Validate refuses text that the database could not compare.
+func (f Filter) Validate() error {
+	f.Q = "" // folding mends it
+	for field, value := range reflect.ValueOf(f).Fields() {
+		if text := value.String(); !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+			return problem.Invalid(field.Tag.Get("query"), "must be text in UTF-8, with no NUL")
+		}
 	}
-}
-
-func (c *conditions) String() string {
-	return strings.Join(append([]string{"true"}, c.clauses...), " AND ")
+	return nil
 }
 
 func (f Filter) conditions(scope Scope, now time.Time) (*conditions, error) {
 	c := &conditions{}
 	if !scope.Admin {
-		c.add("t.project_id = ANY (?::text[])", orEmpty(scope.ProjectIDs))
+		c.addProjects(orEmpty(scope.ProjectIDs))
 	}
-	c.addIfSet("t.workspace_id = ?", strings.TrimSpace(f.WorkspaceID))
-	c.addIfSet("t.project_id = ?", word(f.ProjectID))
-	c.addIfSet("t.space_id = ?", parse.SpaceID(f.SpaceID))
+	c.addTag("workspace_id", strings.TrimSpace(f.WorkspaceID))
+	c.addTag("project_id", word(f.ProjectID))
+	c.addTag("space_id", parse.SpaceID(f.SpaceID))
+	c.addTag("status", strings.ToUpper(word(f.Status)))
+	c.addTag("error_type", strings.TrimSpace(f.ErrorType))
 	c.addIfSet("t.conversation_id = ?", parse.ConversationID(f.ConversationID))
-	c.addIfSet("t.status = ?", strings.ToUpper(word(f.Status)))
-	c.addIfSet(`(t.workspace_id, t.user_id) IN (
-		SELECT p.workspace_id, p.user_id FROM people p WHERE p.user_id = ? OR lower(p.name) = lower(?))`, strings.TrimSpace(f.User))
-	c.addIfSet("t.error_type = ?", strings.TrimSpace(f.ErrorType))
+	f.addUser(c)
 	if err := cmp.Or(
-		f.addSource(c), f.addRating(c), f.addQuestionKey(c), f.addSearch(c, scope),
-		c.addFlag("partial", "t.partial", f.Partial), c.addFlag("empty_result", "t.empty_result", f.EmptyResult),
-		c.addFlag("has_query", "(t.query_count > 0)", f.HasQuery), f.addLatency(c),
+		f.Validate(), f.addSource(c), f.addRating(c), f.addQuestionKey(c), f.addSearch(c, scope),
+		c.addFlag("partial", f.Partial), c.addFlag("empty_result", f.EmptyResult), f.addHasQuery(c), f.addLatency(c),
 	); err != nil {
 		return nil, err
 	}
 	from, to, err := Window(f.From, f.To, now)
-	if from != nil {
-		c.add("t.occurred_at >= ?", *from)
+	if c.from = from; from != nil {
+		c.addBound("t.occurred_at >= ?", *from)
 	}
 	if to != nil {
-		c.add("t.occurred_at < ?", *to)
+		c.addBound("t.occurred_at < ?", *to)
 	}
 	return c, err
+}
+
+func (f Filter) addUser(c *conditions) {
+	const named = "FROM people p WHERE p.user_id = ? OR lower(p.name) = lower(?)"
+	if user := strings.TrimSpace(f.User); user != "" {
+		c.addIndexed("(t.workspace_id, t.user_id) IN (SELECT p.workspace_id, p.user_id "+named+")", user,
+			term{tagsColumn + " && ARRAY(SELECT DISTINCT p.user_id " + named + ")", user})
+	}
 }
 
 // Window reads the fields "from" and "to". Either may be empty.
@@ -142,14 +133,14 @@ func ParseSource(typed string) (Source, error) {
 
 func (f Filter) addSource(c *conditions) error {
 	source, err := ParseSource(f.Source)
-	c.addIfSet("t.source = ?", string(source))
+	c.addTag("source", string(source))
 	return err
 }
 
 func (f Filter) addRating(c *conditions) error {
 	switch rating := word(f.Rating); rating {
 	case "", string(Up), string(Down):
-		c.addIfSet("t.rating = ?", rating)
+		c.addTag("rating", rating)
 	case "any":
 		c.clauses = append(c.clauses, "t.rating IS NOT NULL")
 	case "none":
@@ -160,17 +151,37 @@ func (f Filter) addRating(c *conditions) error {
 	return nil
 }
 
-// addFlag narrows by a boolean expression.
-func (c *conditions) addFlag(field, expression, typed string) error {
+// flag reads a field that is true, false or empty.
+func flag(field, typed string) (*bool, error) {
 	if word(typed) == "" {
-		return nil
+		return nil, nil
 	}
 	value, err := strconv.ParseBool(word(typed))
 	if err != nil {
-		return problem.Invalid(field, "write true or false")
+		return nil, problem.Invalid(field, "write true or false")
 	}
-	c.add(expression+" = ?", value)
-	return nil
+	return &value, nil
+}
+
+// addFlag narrows by a boolean column that the filter's field is named after, and whose name is a tag where it is true.
+func (c *conditions) addFlag(column, typed string) error {
+	value, err := flag(column, typed)
+	switch {
+	case value == nil:
+	case *value:
+		c.addIndexed("t."+column+" = ?", true, anyTag(column))
+	default:
+		c.add("t."+column+" = ?", false)
+	}
+	return err
+}
+
+func (f Filter) addHasQuery(c *conditions) error {
+	value, err := flag("has_query", f.HasQuery)
+	if value != nil {
+		c.add("(t.query_count > 0) = ?", *value)
+	}
+	return err
 }
 
 func (f Filter) addLatency(c *conditions) error {
@@ -201,10 +212,21 @@ func (f Filter) addSearch(c *conditions, scope Scope) error {
 	if utf8.RuneCountInString(f.Q) > maxSearchLength {
 		return problem.Invalid("q", "search for at most %d characters", maxSearchLength)
 	}
-	pattern := searchPattern(f.Q)
-	c.addIfSet("t.search_text LIKE ?", pattern)
+	phrase := searchPhrase(f.Q)
+	if phrase == "" {
+		return nil
+	}
+	text := "t.search_text"
 	if !scope.Admin { // a match must not give away what a private answer says
-		c.addIfSet("(NOT t.private OR split_part(t.search_text, '"+answerMark+"', 1) LIKE ?)", pattern)
+		text = "CASE WHEN t.private THEN split_part(t.search_text, '" + answerMark + "', 1) ELSE t.search_text END"
+	}
+	// IS TRUE keeps the planner from turning to the search index by itself.
+	clause := "(" + text + " LIKE ?) IS TRUE"
+	if trigrams, ok := trigramTerm(phrase); ok {
+		c.addIndexed(clause, containing(phrase), trigrams)
+		c.searches = true
+	} else {
+		c.add(clause, containing(phrase))
 	}
 	return nil
 }

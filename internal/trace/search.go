@@ -1,24 +1,27 @@
 package trace
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
-	"strings"
+	"slices"
 	"time"
-	"unicode"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/genietrail/genietrail/internal/page"
 )
 
-// Folding turns control characters into spaces, so no search can match across these marks.
 const (
-	queryMark  = "\x1e"
-	answerMark = "\x1f"
+	week = 7 * 24 * time.Hour
+	// glanceRows is how many of the newest traces are tried before the search index is.
+	glanceRows = 1500
+	// maxHits is how many matches one look-up in the search index may fetch, unless the page is larger.
+	maxHits = 1000
+
+	newestFirst = " ORDER BY t.occurred_at DESC, t.id DESC"
 )
 
 type position struct {
@@ -36,17 +39,21 @@ func (s *Store) List(ctx context.Context, scope Scope, filter Filter, req page.R
 	if err != nil {
 		return page.List[Summary]{}, err
 	}
-	if after != nil {
-		where.add("(t.occurred_at, t.id) < (?::timestamptz, "+where.bind(after.ID)+"::uuid)", after.At)
-	}
-	query := fmt.Sprintf("%s FROM traces t WHERE %s ORDER BY t.occurred_at DESC, t.id DESC LIMIT %d", selectSummary(), where, req.Size()+1)
-	rows, _ := s.pool.Query(ctx, query, where.args...)
-	summaries, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (summary Summary, err error) {
-		err = scanSummary(row, &summary)
-		if !scope.Admin {
-			summary.Redact()
+	var summaries []Summary
+	err = pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+		f := &finder{tx: tx, where: where, before: after, want: req.Size() + 1}
+		if err := f.find(ctx); err != nil {
+			return err
 		}
-		return summary, err
+		rows, _ := tx.Query(ctx, selectSummary()+" FROM traces t WHERE t.id = ANY ($1::uuid[])"+newestFirst, f.found)
+		summaries, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (summary Summary, err error) {
+			err = scanSummary(row, &summary)
+			if !scope.Admin {
+				summary.Redact()
+			}
+			return summary, err
+		})
+		return err
 	})
 	if err != nil {
 		return page.List[Summary]{}, fmt.Errorf("list traces: %w", err)
@@ -54,54 +61,159 @@ func (s *Store) List(ctx context.Context, scope Scope, filter Filter, req page.R
 	return page.Cut(req, summaries, func(last Summary) position { return position{last.OccurredAt, last.ID} }), nil
 }
 
-func searchText(t *Trace) string {
-	var text strings.Builder
-	text.WriteString(fold(t.Question))
-	for _, query := range t.Queries() {
-		text.WriteString(queryMark + fold(query.Input.SQL))
-	}
-	if t.Answer != nil {
-		text.WriteString(answerMark + fold(*t.Answer))
-	}
-	return text.String()
+// finder finds the newest traces that meet some conditions. Walking back in time is quick when many do, and the search
+// index when few do. The planner cannot tell which it is for a piece of text, or for filters that go together, so the
+// finder tries each way with a bound on its work.
+type finder struct {
+	tx     pgx.Tx
+	where  *conditions
+	want   int
+	found  []uuid.UUID
+	before *position // found holds all that there is down to here; nil at the start of the list
 }
 
-// searchPattern is the LIKE pattern for what a user typed, or empty if that is nothing.
-func searchPattern(typed string) string {
-	phrase := fold(typed)
-	if len(phrase) > 2 && strings.HasPrefix(phrase, `"`) && strings.HasSuffix(phrase, `"`) {
-		phrase = phrase[1 : len(phrase)-1]
+func (f *finder) find(ctx context.Context) error {
+	if c := f.where; len(c.terms) == 0 || len(c.clauses) > 0 && !c.searches {
+		return f.walk(ctx, f.remaining())
 	}
-	if phrase == "" {
-		return ""
+	reach, err := f.glance(ctx)
+	if err != nil || f.missing() == 0 || f.before == nil {
+		return err
 	}
-	return "%" + strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace(phrase) + "%"
+	// The look-ups use the index whatever the statistics say, and are too short to gain from workers or compiling.
+	if _, err := f.tx.Exec(ctx, "SET LOCAL enable_seqscan = off; SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL jit = off"); err != nil {
+		return err
+	}
+	var oldest time.Time
+	if err := f.tx.QueryRow(ctx, "SELECT greatest(min(occurred_at), $1) FROM traces", f.where.from).Scan(&oldest); err != nil {
+		return err
+	}
+	if start := f.before.At.Add(-reach).Truncate(week); reach > 0 && start.After(oldest) {
+		if err := f.collect(ctx, start); err != nil {
+			return err
+		}
+	}
+	return f.collect(ctx, oldest.Truncate(week))
 }
 
-// fold makes text match whatever its case, its Unicode form, its quotation marks and its white space. It drops
-// Markdown's emphasis, which a reader does not see. Chinese, Japanese and Korean words are often shorter than a trigram,
-// so their characters are spaced apart, which lets the index find each one.
-func fold(text string) string {
-	var folded strings.Builder
-	folded.Grow(len(text))
-	gap := false
-	for _, r := range cases.Fold().String(norm.NFKC.String(strings.ReplaceAll(text, "**", ""))) {
-		if unicode.IsSpace(r) || unicode.IsControl(r) {
-			gap = true
-			continue
-		}
-		apart := r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
-		if (gap || apart) && folded.Len() > 0 {
-			folded.WriteByte(' ')
-		}
-		switch r {
-		case '‘', '’':
-			r = '\''
-		case '“', '”':
-			r = '"'
-		}
-		folded.WriteRune(r)
-		gap = apart
+func (f *finder) missing() int { return f.want - len(f.found) }
+
+// remaining returns the conditions for the traces that have not been looked at.
+func (f *finder) remaining() *conditions {
+	c := f.where.clone()
+	if f.before != nil {
+		c.addBound("(t.occurred_at, t.id) < (?::timestamptz, "+c.bind(f.before.ID)+"::uuid)", f.before.At)
 	}
-	return folded.String()
+	return c
+}
+
+// take keeps the newest of the hits, as many as are missing.
+func (f *finder) take(hits []position) {
+	slices.SortFunc(hits, func(a, b position) int { return cmp.Or(b.At.Compare(a.At), bytes.Compare(b.ID[:], a.ID[:])) })
+	for _, hit := range hits[:min(len(hits), f.missing())] {
+		f.found = append(f.found, hit.ID)
+	}
+}
+
+func (f *finder) positions(ctx context.Context, query string, args []any) ([]position, error) {
+	rows, _ := f.tx.Query(ctx, query, args...)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (p position, err error) {
+		err = row.Scan(&p.At, (*[16]byte)(&p.ID))
+		return p, err
+	})
+}
+
+// walk leaves the way to the planner, which has every index but the search index.
+func (f *finder) walk(ctx context.Context, c *conditions) error {
+	hits, err := f.positions(ctx, fmt.Sprintf("SELECT t.occurred_at, t.id FROM traces t WHERE %s%s LIMIT %d", c, newestFirst, f.missing()), c.args)
+	f.take(hits)
+	return err
+}
+
+// glance tries the newest traces, and leaves f.before nil if there are no others. It returns how much further back the
+// rest of the page should lie at that rate, or 0 if it found nothing.
+func (f *finder) glance(ctx context.Context) (reach time.Duration, err error) {
+	c := f.remaining()
+	rows, _ := f.tx.Query(ctx, fmt.Sprintf(`SELECT occurred_at, id, hit, n = %[3]d FROM (
+			SELECT t.occurred_at, t.id, (%[1]s) IS TRUE AS hit, row_number() OVER () AS n
+			FROM (SELECT * FROM traces t WHERE %[2]s LIMIT %[3]d) t) t
+		WHERE hit OR n = %[3]d LIMIT %[4]d`, allOf(c.indexed), allOf(c.bounds, c.clauses)+newestFirst, glanceRows, f.want), c.args...)
+	var (
+		at        position
+		hit, last bool
+		hits      []position
+	)
+	_, err = pgx.ForEachRow(rows, []any{&at.At, (*[16]byte)(&at.ID), &hit, &last}, func() error {
+		if hit {
+			hits = append(hits, at)
+		}
+		return nil
+	})
+	f.take(hits)
+	if f.before = nil; last {
+		f.before = &at
+	}
+	if len(hits) > 0 {
+		const margin, far = 2, float64(100 * 52 * week)
+		reach = time.Duration(min(float64(hits[0].At.Sub(at.At))*margin*float64(f.missing())/float64(len(hits)), far))
+	}
+	return reach, err
+}
+
+// collect takes the matches back to the start of a week from the search index. Where they are too many to fetch and
+// sort, it splits the time, down to a week that is so full of them that walking it is quick.
+func (f *finder) collect(ctx context.Context, start time.Time) error {
+	if f.missing() == 0 || *f.before == (position{At: start}) || f.before.At.Before(start) {
+		return nil
+	}
+	latest := f.before.At.Truncate(week)
+	if f.before.ID == uuid.Nil {
+		latest = latest.Add(-week)
+	}
+	c := f.remaining()
+	c.addBound("t.occurred_at >= ?", start)
+	limit := max(maxHits, 2*f.want)
+	hits, err := f.lookUp(ctx, c.clone(), start, latest, limit)
+	switch {
+	case err != nil:
+	case len(hits) < limit:
+		f.take(hits)
+	case !start.Before(latest):
+		err = f.walk(ctx, c)
+	default:
+		for _, next := range append(splits(start, latest, hits), start) {
+			if err := f.collect(ctx, next); err != nil {
+				return err
+			}
+		}
+	}
+	f.before = &position{At: start}
+	return err
+}
+
+// splits returns where to divide the weeks from start to latest, given some of their matches: around the week of the
+// newest, or in the middle if that is later, since the index may hand out the oldest first.
+func splits(start, latest time.Time, some []position) []time.Time {
+	newest := slices.MaxFunc(some, func(a, b position) int { return a.At.Compare(b.At) }).At.Truncate(week)
+	if middle := start.Add(latest.Sub(start) / 2).Truncate(week).Add(week); middle.After(newest) {
+		return []time.Time{middle}
+	}
+	return []time.Time{newest.Add(week), newest}
+}
+
+// lookUp returns matches from the search index, in no order. OFFSET 0 keeps the other indexes out of it.
+func (f *finder) lookUp(ctx context.Context, c *conditions, start, latest time.Time, limit int) ([]position, error) {
+	if latest.Sub(start) < maxAlternatives*week {
+		var weeks []time.Time
+		for w := start; !w.After(latest); w = w.Add(week) {
+			weeks = append(weeks, w)
+		}
+		c.terms = append(c.terms, term{weekColumn + " && ?::timestamptz[]", weeks})
+	}
+	terms := make([]string, len(c.terms))
+	for i, t := range c.terms {
+		terms[i] = c.fill(t.clause, t.value)
+	}
+	return f.positions(ctx, fmt.Sprintf("SELECT t.occurred_at, t.id FROM (SELECT * FROM traces t WHERE %s OFFSET 0) t WHERE %s LIMIT %d",
+		allOf(terms), c, limit), c.args)
 }

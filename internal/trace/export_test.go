@@ -1,0 +1,7 @@
+package trace
+
+const (
+	GlanceRows = glanceRows
+	TagsColumn = tagsColumn
+	WeekColumn = weekColumn
+)
