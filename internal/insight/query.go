@@ -41,6 +41,9 @@ func (q Query) selection(scope trace.Scope, now time.Time) (selection, error) {
 		Source: string(source), WorkspaceID: strings.TrimSpace(q.WorkspaceID),
 		ProjectID: strings.ToLower(strings.TrimSpace(q.ProjectID)), SpaceID: parse.SpaceID(q.SpaceID),
 	}}
+	if err := sel.filter.Validate(); err != nil {
+		return selection{}, err
+	}
 	if sel.from, sel.to, err = q.window(now); err != nil {
 		return selection{}, err
 	}
