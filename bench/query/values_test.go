@@ -1,0 +1,68 @@
+//go:build bench
+
+package query
+
+import (
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/genietrail/genietrail/internal/access"
+	"github.com/genietrail/genietrail/internal/fakeworkspace"
+	"github.com/genietrail/genietrail/internal/page"
+)
+
+// lookUps find values for the requests in the loaded data. The viewer may read the project of the large space.
+var lookUps = map[string]string{
+	"large_space":  largeSpace,
+	"small_space":  "SELECT space_id FROM turn_counts WHERE workspace_id = (SELECT min(id) FROM workspaces) ORDER BY turns, space_id LIMIT 1",
+	"workspace":    "SELECT min(id) FROM workspaces",
+	"connection":   "SELECT connection_id FROM spaces WHERE space_id = (" + largeSpace + ")",
+	"project":      "SELECT project_id FROM spaces WHERE space_id = (" + largeSpace + ")",
+	"trace":        "SELECT id::text " + anOldTrace,
+	"conversation": "SELECT conversation_id " + anOldTrace,
+	"question":     "SELECT question_key::text " + anOldTrace,
+	"busy_user":    "SELECT user_name FROM genie_turns GROUP BY 1 ORDER BY count(*) DESC LIMIT 1",
+	"quiet_user":   "SELECT user_id FROM traces GROUP BY 1 ORDER BY count(*), 1 LIMIT 1",
+	// Common half a year ago, and absent since.
+	"old_month": "SELECT to_char(max(occurred_at) - interval '8 months', 'FMMonth YYYY') FROM traces",
+}
+
+const (
+	largeSpace = "SELECT space_id FROM turn_counts WHERE workspace_id = (SELECT min(id) FROM workspaces) ORDER BY turns DESC, space_id LIMIT 1"
+	anOldTrace = "FROM traces WHERE space_id = (" + largeSpace + ") ORDER BY occurred_at LIMIT 1"
+)
+
+func findValues(b *testing.B, s *system, turns int) *strings.Replacer {
+	words := fakeworkspace.NewEstate(fakeworkspace.New(fakeworkspace.Options{}), fakeworkspace.EstateSpec{Spaces: 1, Conversations: 1})
+	pairs := []string{
+		"{rare_word}", words.Name(20_000), "{uncommon_word}", words.Name(400), "{middling_word}", words.Name(30),
+		"{part_of_word}", words.Name(400)[2:7], "{deep_page}", deepPage(b, s, turns),
+	}
+	for name, query := range lookUps {
+		var value string
+		must(b, s.pool.QueryRow(b.Context(), query).Scan(&value))
+		pairs = append(pairs, "{"+name+"}", value)
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+// deepPage returns the cursor of the thousandth page of a hundred, or of the middle of a shorter list.
+func deepPage(b *testing.B, s *system, turns int) string {
+	var list page.List[struct{}]
+	for range min(100_000, turns/2) / page.MaxLimit {
+		s.Get(fmt.Sprintf("/traces?limit=%d&cursor=%s", page.MaxLimit, list.NextCursor), &list)
+	}
+	return list.NextCursor
+}
+
+// addViewer makes a token for three projects: the large space's, and two of the smallest.
+func addViewer(b *testing.B, s *system) string {
+	in := access.TokenInput{Name: "bench " + rand.Text(), Role: string(access.Viewer)}
+	must(b, s.pool.QueryRow(b.Context(), `SELECT array_agg(project_id) FROM spaces
+		WHERE space_id = (`+largeSpace+`) OR space_id IN (SELECT space_id FROM turn_counts ORDER BY turns, space_id LIMIT 2)`).Scan(&in.ProjectIDs))
+	var token access.Token
+	s.Post("/tokens", in, &token)
+	return token.Secret
+}
