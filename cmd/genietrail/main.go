@@ -17,6 +17,22 @@ type commands struct {
 	Demo     demoCommand     `cmd:"" group:"Service" help:"Run the service against a simulated company, in a throwaway database."`
 	Simulate simulateCommand `cmd:"" group:"Service" help:"Run only a simulated Databricks workspace, to connect a service to."`
 
+	Connect     connectCommand     `cmd:"" group:"Workspaces" help:"Connect a Databricks workspace."`
+	Connections connectionsCommand `cmd:"" group:"Workspaces" help:"List, change or disconnect connections."`
+	Spaces      spacesCommand      `cmd:"" group:"Workspaces" help:"List, register or unregister Genie spaces."`
+	Coverage    coverageCommand    `cmd:"" group:"Workspaces" help:"Report whose conversations arrive, and what to do about the rest."`
+
+	Scan     scanCommand     `cmd:"" group:"Importing" help:"Look for new and vanished spaces now."`
+	Sync     syncCommand     `cmd:"" group:"Importing" help:"Import new and changed turns now."`
+	Backfill backfillCommand `cmd:"" group:"Importing" help:"Import the older turns of spaces."`
+	Runs     runsCommand     `cmd:"" group:"Importing" help:"List, follow or cancel scans, syncs and backfills."`
+
+	Traces tracesCommand `cmd:"" group:"Reading" help:"Search the turns, or show one."`
+	Tokens tokensCommand `cmd:"" group:"Reading" help:"List, create or revoke tokens."`
+
+	Completion completionCommand `cmd:"" help:"Print the completion script for bash, zsh or fish."`
+	Complete   completeCommand   `cmd:"" hidden:"" passthrough:""`
+
 	Version kong.VersionFlag `help:"Print the version."`
 }
 
@@ -35,10 +51,11 @@ func run() int {
 		kong.Description("See what people ask Databricks Genie, what it answers, and how much of that you are seeing."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.Vars{"version": version(), "listen": defaultListen},
+		kong.PostBuild(describeFilterFlags),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
 	if err := command.Run(); err != nil {
-		fmt.Fprintln(os.Stderr, "genietrail:", err)
+		fmt.Fprintln(os.Stderr, "genietrail:", printable(err.Error()))
 		return 1
 	}
 	return 0

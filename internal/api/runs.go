@@ -9,11 +9,13 @@ import (
 	"github.com/genietrail/genietrail/internal/page"
 )
 
-type syncOptions struct {
+// SyncOptions is the body of a sync.
+type SyncOptions struct {
 	Full *bool `json:"full,omitempty" doc:"Read every conversation. Default: false for a connection, true for a space"`
 }
 
-type window struct {
+// Window is the body of a backfill.
+type Window struct {
 	From string `json:"from,omitempty" doc:"A time, a date, or a duration such as 90d for that long ago. Default: all history"`
 	To   string `json:"to,omitempty" doc:"Default: now. A date includes that day"`
 }
@@ -26,7 +28,7 @@ func (s *server) runRoutes() {
 
 	type syncConnection struct {
 		ByID
-		Body *syncOptions
+		Body *SyncOptions
 	}
 	serveJSON(s, route{pattern: "POST /connections/{id}/sync", summary: "Sync a connection now", status: http.StatusAccepted},
 		func(ctx context.Context, caller access.Caller, in *syncConnection) (jobs.Run, error) {
@@ -35,7 +37,7 @@ func (s *server) runRoutes() {
 
 	type syncSpace struct {
 		BySpace
-		Body *syncOptions
+		Body *SyncOptions
 	}
 	serveJSON(s, route{pattern: "POST /connections/{id}/spaces/{space_id}/sync", summary: "Sync a space now", status: http.StatusAccepted},
 		func(ctx context.Context, caller access.Caller, in *syncSpace) (jobs.Run, error) {
@@ -45,7 +47,7 @@ func (s *server) runRoutes() {
 
 	type backfill struct {
 		BySpace
-		Body *window
+		Body *Window
 	}
 	serveJSON(s, route{pattern: "POST /connections/{id}/spaces/{space_id}/backfill", summary: "Backfill a space", status: http.StatusAccepted},
 		func(ctx context.Context, caller access.Caller, in *backfill) (jobs.Run, error) {

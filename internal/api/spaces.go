@@ -29,6 +29,12 @@ type SpaceIDs struct {
 	SpaceIDs []string `json:"space_ids" minItems:"1" maxItems:"10000"`
 }
 
+// Registration is the body of a bulk registration.
+type Registration struct {
+	SpaceIDs
+	inventory.Target
+}
+
 func (s *server) spaceRoutes() {
 	type listing struct {
 		ByID
@@ -90,10 +96,6 @@ func (s *server) registrationRoutes() {
 			return only(s.app.Unregister(ctx, caller, in.ID, []string{in.SpaceID}))
 		})
 
-	type Registration struct {
-		SpaceIDs
-		inventory.Target
-	}
 	type registerMany struct {
 		ByID
 		Body Registration

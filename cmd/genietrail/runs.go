@@ -1,0 +1,186 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/genietrail/genietrail/internal/client"
+	"github.com/genietrail/genietrail/internal/jobs"
+)
+
+type runsCommand struct {
+	List   listRuns   `cmd:"" default:"withargs" help:"List runs (the default)."`
+	Wait   waitRuns   `cmd:"" help:"Follow runs until they end."`
+	Cancel cancelRuns `cmd:"" help:"End runs. What they have stored stays."`
+}
+
+func (runsCommand) Help() string {
+	return `Examples:
+
+  genietrail runs
+  genietrail runs --kind backfill --state queued,running
+  genietrail runs cancel 6f1c2d9e-...`
+}
+
+type listRuns struct {
+	connectionFlag
+	Space string   `placeholder:"SPACE" help:"Only the runs of this space: its title, id or URL."`
+	Kind  string   `placeholder:"KIND" choices:"scan,sync,catch_up,backfill" help:"Such as scan, sync or backfill."`
+	State []string `placeholder:"STATE" choices:"queued,running,succeeded,failed,cancelled" help:"queued, running, succeeded, failed or cancelled."`
+	limit
+	remote
+}
+
+func (listRuns) Help() string {
+	return `Examples:
+
+  genietrail runs list --state failed
+  genietrail runs list --space 'Sales pipeline' --json`
+}
+
+func (c listRuns) Run(ctx context.Context) error {
+	api, err := c.dial()
+	if err != nil {
+		return err
+	}
+	e, err := loadEstate(ctx, api, c.Connection)
+	if err != nil && (c.Connection != "" || !errors.Is(err, errNoConnection)) {
+		return err
+	}
+	filter := jobs.Filter{Kind: word(c.Kind)}
+	for _, state := range c.State {
+		filter.States = append(filter.States, word(state))
+	}
+	if c.Connection != "" {
+		filter.ConnectionID = e.connections[0].ID
+	}
+	if c.Space != "" {
+		space, err := e.space(c.Space)
+		if err != nil {
+			return err
+		}
+		filter.ConnectionID, filter.SpaceID = space.ConnectionID, space.ID
+	}
+	runs, err := api.Runs(ctx, filter, c.size())
+	if err != nil {
+		return err
+	}
+	return c.show(runs, func(s screen) {
+		s.runs(e, runs.Items)
+		noteMore(runs)
+	})
+}
+
+func (s screen) runs(e estate, runs []jobs.Run) {
+	if len(runs) == 0 {
+		note("No run matches.")
+		return
+	}
+	t := newTable(column{title: "ID"}, column{title: "QUEUED (UTC)"}, column{title: "KIND"}, column{"OF", names}, column{title: "STATE"}, column{"RESULT", prose})
+	for _, run := range runs {
+		t.add(runLook(run), run.ID, stamp(&run.CreatedAt), string(run.Kind), e.subject(run), string(run.State), resultOf(run))
+	}
+	s.table(t)
+}
+
+func runLook(run jobs.Run) style {
+	switch {
+	case run.State == jobs.Failed:
+		return red
+	case run.State == jobs.Cancelled || run.Error != nil:
+		return yellow
+	}
+	return normal
+}
+
+// subject names the space or the connection that a run works on.
+func (e estate) subject(run jobs.Run) string {
+	for _, space := range e.spaces {
+		if keyOf(space) == [2]string{orZero(run.ConnectionID), orZero(run.SpaceID)} {
+			return space.Name()
+		}
+	}
+	if run.ConnectionID == nil {
+		return "the service"
+	}
+	return e.connection(*run.ConnectionID).Name
+}
+
+func resultOf(run jobs.Run) string {
+	text := count(run.Requests, "request")
+	if run.StartedAt != nil && run.FinishedAt != nil {
+		text += " in " + run.FinishedAt.Sub(*run.StartedAt).Round(10*time.Millisecond).String()
+	}
+	if run.ConversationsRead+run.TurnsImported+run.TurnsUpdated > 0 {
+		text = fmt.Sprintf("%s imported, %s updated, %s read, %s", count(run.TurnsImported, "turn"), number(run.TurnsUpdated),
+			count(run.ConversationsRead, "conversation"), text)
+	}
+	return strings.TrimSpace(text + ". " + orZero(run.Error))
+}
+
+// runIDs belongs to the commands that act on runs.
+type runIDs struct {
+	IDs []string `arg:"" name:"id" help:"A run's id."`
+	remote
+}
+
+// each calls the API for every run, and returns the runs with the names of what they work on.
+func (c runIDs) each(ctx context.Context, api *client.Client, call func(context.Context, string) (jobs.Run, error)) (estate, []jobs.Run, error) {
+	e, err := loadEstate(ctx, api, "")
+	if err != nil && !errors.Is(err, errNoConnection) {
+		return e, nil, err
+	}
+	runs := make([]jobs.Run, len(c.IDs))
+	for i, id := range c.IDs {
+		if runs[i], err = call(ctx, fold(id)); err != nil {
+			return e, nil, err
+		}
+	}
+	return e, runs, nil
+}
+
+type waitRuns struct{ runIDs }
+
+func (waitRuns) Help() string {
+	return `Fails unless every run succeeds.
+
+Examples:
+
+  genietrail runs wait 6f1c2d9e-...`
+}
+
+func (c waitRuns) Run(ctx context.Context) error {
+	api, err := c.dial()
+	if err != nil {
+		return err
+	}
+	e, runs, err := c.each(ctx, api, api.Run)
+	if err != nil {
+		return err
+	}
+	return starter{remote: c.remote}.finish(ctx, api, e, runs)
+}
+
+type cancelRuns struct{ runIDs }
+
+func (cancelRuns) Help() string {
+	return `A run that has already ended stays as it is.
+
+Examples:
+
+  genietrail runs cancel 6f1c2d9e-...`
+}
+
+func (c cancelRuns) Run(ctx context.Context) error {
+	api, err := c.dial()
+	if err != nil {
+		return err
+	}
+	e, runs, err := c.each(ctx, api, api.CancelRun)
+	if err != nil {
+		return err
+	}
+	return c.show(listOf(runs), func(s screen) { s.outcomes(e, runs) })
+}

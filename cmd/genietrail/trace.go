@@ -1,0 +1,149 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/genietrail/genietrail/internal/app"
+	"github.com/genietrail/genietrail/internal/trace"
+)
+
+// trace prints a trace in the order one reviews it, with up to maxRows of each result.
+func (s screen) trace(t app.Trace, maxRows int) {
+	s.say(bold, "Question")
+	s.indented(2, normal, t.Question)
+	for _, agent := range t.Steps {
+		for _, node := range agent.Steps {
+			s.step(node.Step, maxRows)
+		}
+	}
+	if t.Error != nil || t.ErrorType != nil {
+		s.heading("Error", orZero(t.ErrorType))
+		s.indented(2, red, orZero(t.Error))
+	}
+	s.blank()
+	s.table(factsOf(t.Summary))
+}
+
+func (s screen) heading(title, detail string) {
+	s.blank()
+	s.say(bold, "%s", strings.TrimSuffix(title+": "+detail, ": "))
+}
+
+func (s screen) step(step trace.Step, maxRows int) {
+	in, out := step.Input, step.Output
+	paragraph := func(look style, lead string, texts ...string) {
+		for _, text := range texts {
+			if text != "" {
+				s.indented(2, look, lead+text)
+			}
+		}
+	}
+	switch step.Name {
+	case trace.ReasoningStep:
+		s.heading("Reasoning (text that the model generated)", "")
+		paragraph(faint, "", out.Text)
+	case trace.QueryStep:
+		s.heading("Query", in.Title)
+		s.unwrapped().indented(2, normal, in.SQL) // a break in a comment or a string would change it
+		for _, p := range in.Parameters {
+			paragraph(faint, ":"+p.Name+" = ", p.Value)
+		}
+		s.result(out, maxRows)
+	case trace.ChartStep:
+		s.heading("Chart", in.Title)
+	case trace.AnswerStep:
+		s.heading("Answer", "")
+		paragraph(faint, "Before it corrected itself: ", out.EarlierTexts...)
+		paragraph(normal, "", out.Text)
+		paragraph(normal, "Genie asks: ", out.ClarifyingQuestions...)
+		paragraph(faint, "Suggested: ", out.SuggestedQuestions...)
+	default:
+		s.heading("Tool", step.Name)
+		paragraph(faint, "", in.Arguments)
+		paragraph(normal, "", out.Text)
+	}
+	paragraph(red, "Error: ", out.Error)
+}
+
+func (s screen) result(out trace.Output, maxRows int) {
+	switch {
+	case out.Gap != "":
+		s.indented(2, yellow, "The rows are missing: "+string(out.Gap)+".")
+		return
+	case !out.HasResult() && out.Text != "":
+		s.blank()
+		s.indented(2, normal, out.Text)
+		return
+	case !out.HasResult():
+		return
+	}
+	shown := out.Rows
+	if maxRows > 0 {
+		shown = shown[:min(len(shown), maxRows)]
+	}
+	t := &table{indent: 2}
+	for _, c := range out.Columns {
+		t.columns = append(t.columns, column{c.Name, kindOf(c)})
+	}
+	for _, values := range shown {
+		cells := make([]string, len(t.columns))
+		for i := range min(len(cells), len(values)) {
+			if cells[i] = "NULL"; values[i] != nil {
+				cells[i] = *values[i]
+			}
+		}
+		t.add(normal, cells...)
+	}
+	s.blank()
+	s.table(t)
+	total := max(orZero(out.RowCount), int64(len(out.Rows)))
+	text := count(total, "row")
+	if out.Truncated {
+		text = fmt.Sprintf("%s kept, and more left out", count(len(out.Rows), "row"))
+	}
+	if len(shown) < len(out.Rows) {
+		text += fmt.Sprintf("; %d shown, --rows 0 shows all", len(shown))
+	}
+	s.indented(2, faint, "("+text+")")
+}
+
+func kindOf(c trace.Column) kind {
+	name, _, _ := strings.Cut(c.Type, "(")
+	if isAny(name, "tinyint", "smallint", "int", "bigint", "long", "float", "double", "decimal") {
+		return numbers
+	}
+	return names
+}
+
+func factsOf(t trace.Summary) *table {
+	asked, latency := "unknown", "unknown"
+	if t.AskedAt != nil {
+		asked = stamp(t.AskedAt) + " UTC"
+	}
+	if t.LatencyMS != nil {
+		latency = (time.Duration(*t.LatencyMS) * time.Millisecond).String()
+	}
+	facts := newFields()
+	facts.field("space", t.AgentName)
+	facts.field("user", askerOf(t))
+	facts.field("asked", asked)
+	facts.field("status", t.Status)
+	facts.field("latency", latency)
+	facts.field("rating", string(orZero(t.Rating)))
+	facts.field("comment", orZero(t.RatingComment))
+	for _, gap := range t.Gaps {
+		facts.add(yellow, "gap", fmt.Sprintf("%s: %s", gap.Part, gap.Reason))
+	}
+	if t.Private {
+		facts.field("private", "Genie now withholds this turn, so its answer and rows are for admins only.")
+	}
+	if t.DeletedAtSource {
+		facts.field("deleted", "The conversation has been deleted in Databricks.")
+	}
+	facts.field("id", t.ID.String())
+	facts.field("conversation", t.ConversationID)
+	facts.field("link", orZero(t.URL))
+	return facts
+}

@@ -1,0 +1,182 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/genietrail/genietrail/internal/client"
+	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/sync"
+)
+
+const (
+	firstPoll   = 20 * time.Millisecond
+	slowestPoll = 500 * time.Millisecond
+	// patience lets a wait outlast a restart of the service, as the run itself does.
+	patience = time.Minute
+)
+
+// waitFlag belongs to the commands that start runs.
+type waitFlag struct {
+	NoWait bool `help:"Return at once; the work goes on in the service."`
+}
+
+// await brings each run up to date as it ends.
+func (f waitFlag) await(ctx context.Context, api *client.Client, runs []jobs.Run) error {
+	if f.NoWait {
+		return nil
+	}
+	live := newProgressLine()
+	defer live.show("")
+	for i := range runs {
+		position := ""
+		if len(runs) > 1 {
+			position = fmt.Sprintf("[%d/%d] ", i+1, len(runs))
+		}
+		err := follow(ctx, api, &runs[i], func() { live.show(position + progressOf(runs[i])) })
+		if ctx.Err() != nil {
+			return fmt.Errorf("stopped waiting, but the work goes on: to end it, run genietrail runs cancel %s", openIDs(runs))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// awaitSyncs waits for the syncs that a connection has under way, such as the first of a newly registered space.
+func (f waitFlag) awaitSyncs(ctx context.Context, api *client.Client, connectionID string) error {
+	open, err := api.Runs(ctx, jobs.Filter{ConnectionID: connectionID, Kind: string(sync.Sync), States: openStates()}, 0)
+	if err != nil {
+		return err
+	}
+	if err := f.await(ctx, api, open.Items); err != nil {
+		return err
+	}
+	return failures(open.Items)
+}
+
+func openStates() []string { return []string{string(jobs.Queued), string(jobs.Running)} }
+
+func openIDs(runs []jobs.Run) string {
+	var ids []string
+	for _, run := range runs {
+		if !run.State.Ended() {
+			ids = append(ids, run.ID)
+		}
+	}
+	return strings.Join(ids, " ")
+}
+
+func follow(ctx context.Context, api *client.Client, run *jobs.Run, changed func()) error {
+	answered := time.Now()
+	for pause := firstPoll; !run.State.Ended(); pause = min(pause*3/2, slowestPoll) {
+		changed()
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		latest, err := api.Run(ctx, run.ID)
+		if _, down := errors.AsType[*client.UnreachableError](err); down && time.Since(answered) < patience {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		*run, answered = latest, time.Now()
+	}
+	return nil
+}
+
+// failures is an error if any of the runs failed or was cancelled.
+func failures(runs []jobs.Run) error {
+	var all []error
+	for _, run := range runs {
+		switch run.State {
+		case jobs.Failed:
+			all = append(all, fmt.Errorf("the %s failed: %s", run.Kind, orZero(run.Error)))
+		case jobs.Cancelled:
+			all = append(all, fmt.Errorf("the %s was cancelled", run.Kind))
+		}
+	}
+	if len(all) > 1 {
+		return fmt.Errorf("%d of %d runs did not succeed; of the first, %w", len(all), len(runs), all[0])
+	}
+	return errors.Join(all...)
+}
+
+func progressOf(run jobs.Run) string {
+	const barWidth = 20
+	if run.ConversationsTotal <= 0 {
+		return fmt.Sprintf("%s %s, %s", run.Kind, run.State, count(run.Requests, "request"))
+	}
+	done := int(min(barWidth*run.ConversationsRead/run.ConversationsTotal, barWidth))
+	return fmt.Sprintf("%s %s%s %s of %s, %s imported", run.Kind, strings.Repeat("█", done), strings.Repeat("░", barWidth-done),
+		number(run.ConversationsRead), count(run.ConversationsTotal, "conversation"), count(run.TurnsImported, "turn"))
+}
+
+// progressLine is a line of standard error that is written over. Away from a terminal it shows nothing.
+type progressLine struct {
+	screen
+	live bool
+}
+
+func newProgressLine() progressLine {
+	return progressLine{newScreen(os.Stderr), isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb"}
+}
+
+func (p progressLine) show(text string) {
+	if !p.live {
+		return
+	}
+	if text = plain(text); p.width > 0 {
+		text = clip(text, p.room(1))
+	}
+	fmt.Fprint(p.out, "\r\x1b[K"+text)
+}
+
+// starter belongs to the commands whose result is runs.
+type starter struct {
+	waitFlag
+	remote
+}
+
+// startEach starts a run for each target, waits for them and prints them. One that is refused does not stop the others.
+func startEach[T any](ctx context.Context, c starter, api *client.Client, e estate, targets []T, start func(T) (jobs.Run, error)) error {
+	var runs []jobs.Run
+	var refusals error
+	for _, target := range targets {
+		if run, err := start(target); err == nil {
+			runs = append(runs, run)
+		} else if refusals == nil || !strings.Contains(refusals.Error(), err.Error()) {
+			refusals = errors.Join(refusals, err)
+		}
+	}
+	if len(runs) == 0 {
+		return refusals
+	}
+	return errors.Join(refusals, c.finish(ctx, api, e, runs))
+}
+
+// finish waits for runs and prints them.
+func (c starter) finish(ctx context.Context, api *client.Client, e estate, runs []jobs.Run) error {
+	if err := c.await(ctx, api, runs); err != nil {
+		return err
+	}
+	return errors.Join(c.show(listOf(runs), func(s screen) { s.outcomes(e, runs) }), failures(runs))
+}
+
+func (s screen) outcomes(e estate, runs []jobs.Run) {
+	for _, run := range runs {
+		if run.State.Ended() {
+			s.say(runLook(run), "The %s of %s %s: %s", run.Kind, e.subject(run), strings.Replace(string(run.State), "cancelled", "was cancelled", 1), resultOf(run))
+		} else {
+			s.say(normal, "The %s of %s is %s. To follow it: genietrail runs wait %s", run.Kind, e.subject(run), run.State, run.ID)
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package client
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/genietrail/genietrail/coverage"
+	"github.com/genietrail/genietrail/internal/access"
+	"github.com/genietrail/genietrail/internal/api"
+	"github.com/genietrail/genietrail/internal/app"
+	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/page"
+	"github.com/genietrail/genietrail/internal/trace"
+	"github.com/genietrail/genietrail/inventory"
+)
+
+// Connect connects a workspace.
+func (c *Client) Connect(ctx context.Context, in inventory.Input) (app.Connection, error) {
+	return post[app.Connection](ctx, c, "/connections", in)
+}
+
+// Connections returns every connection.
+func (c *Client) Connections(ctx context.Context) ([]app.Connection, error) {
+	return all[app.Connection](ctx, c, "/connections")
+}
+
+// UpdateConnection changes the fields that in sets.
+func (c *Client) UpdateConnection(ctx context.Context, id string, in inventory.Input) (app.Connection, error) {
+	return call[app.Connection](ctx, c, http.MethodPatch, pathOf("connections", id), nil, in)
+}
+
+// Disconnect disconnects a workspace.
+func (c *Client) Disconnect(ctx context.Context, id string) error {
+	return c.remove(ctx, pathOf("connections", id))
+}
+
+// Spaces returns a connection's spaces.
+func (c *Client) Spaces(ctx context.Context, connectionID string) ([]coverage.Space, error) {
+	return all[coverage.Space](ctx, c, pathOf("connections", connectionID, "spaces"))
+}
+
+// Register registers spaces, all or none.
+func (c *Client) Register(ctx context.Context, connectionID string, spaceIDs []string, target inventory.Target) error {
+	body := api.Registration{SpaceIDs: api.SpaceIDs{SpaceIDs: spaceIDs}, Target: target}
+	_, err := post[struct{}](ctx, c, pathOf("connections", connectionID, "register"), body)
+	return err
+}
+
+// Unregister unregisters spaces, all or none.
+func (c *Client) Unregister(ctx context.Context, connectionID string, spaceIDs []string) error {
+	_, err := post[struct{}](ctx, c, pathOf("connections", connectionID, "unregister"), api.SpaceIDs{SpaceIDs: spaceIDs})
+	return err
+}
+
+// Projects returns every project.
+func (c *Client) Projects(ctx context.Context) ([]inventory.Project, error) {
+	return all[inventory.Project](ctx, c, "/projects")
+}
+
+// Coverage returns the report.
+func (c *Client) Coverage(ctx context.Context) (coverage.Report, error) {
+	return get[coverage.Report](ctx, c, "/coverage")
+}
+
+// Scan starts a scan.
+func (c *Client) Scan(ctx context.Context, connectionID string) (jobs.Run, error) {
+	return post[jobs.Run](ctx, c, pathOf("connections", connectionID, "scan"), nil)
+}
+
+// Sync starts a sync of a whole connection.
+func (c *Client) Sync(ctx context.Context, connectionID string, options api.SyncOptions) (jobs.Run, error) {
+	return post[jobs.Run](ctx, c, pathOf("connections", connectionID, "sync"), options)
+}
+
+// SyncSpace starts a sync of one space.
+func (c *Client) SyncSpace(ctx context.Context, space inventory.Space, options api.SyncOptions) (jobs.Run, error) {
+	return post[jobs.Run](ctx, c, pathOf("connections", space.ConnectionID, "spaces", space.ID, "sync"), options)
+}
+
+// Backfill starts a backfill.
+func (c *Client) Backfill(ctx context.Context, space inventory.Space, window api.Window) (jobs.Run, error) {
+	return post[jobs.Run](ctx, c, pathOf("connections", space.ConnectionID, "spaces", space.ID, "backfill"), window)
+}
+
+// Runs returns the newest runs: limit of them, or all if that is 0.
+func (c *Client) Runs(ctx context.Context, filter jobs.Filter, limit int) (page.List[jobs.Run], error) {
+	return list[jobs.Run](ctx, c, "/runs", Query(filter), limit)
+}
+
+// Run returns one run.
+func (c *Client) Run(ctx context.Context, id string) (jobs.Run, error) {
+	return get[jobs.Run](ctx, c, pathOf("runs", id))
+}
+
+// CancelRun ends a run unless it has ended.
+func (c *Client) CancelRun(ctx context.Context, id string) (jobs.Run, error) {
+	return post[jobs.Run](ctx, c, pathOf("runs", id, "cancel"), nil)
+}
+
+// Traces returns the newest traces: limit of them, or all if that is 0.
+func (c *Client) Traces(ctx context.Context, filter trace.Filter, limit int) (page.List[trace.Summary], error) {
+	return list[trace.Summary](ctx, c, "/traces", Query(filter), limit)
+}
+
+// Trace returns one trace.
+func (c *Client) Trace(ctx context.Context, id string) (app.Trace, error) {
+	return get[app.Trace](ctx, c, pathOf("traces", id))
+}
+
+// CreateToken makes a token.
+func (c *Client) CreateToken(ctx context.Context, in access.TokenInput) (access.Token, error) {
+	return post[access.Token](ctx, c, "/tokens", in)
+}
+
+// Tokens returns every named token.
+func (c *Client) Tokens(ctx context.Context) ([]access.Token, error) {
+	return all[access.Token](ctx, c, "/tokens")
+}
+
+// RevokeToken ends a token.
+func (c *Client) RevokeToken(ctx context.Context, id string) error {
+	return c.remove(ctx, pathOf("tokens", id))
+}
