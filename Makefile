@@ -7,7 +7,7 @@ tool = $(if $(shell $(1) version 2>/dev/null | grep -Fw -e $(2) -e v$(2)),$(shel
 SQLC := $(call tool,sqlc,$(SQLC_VERSION))
 LINT := $(call tool,golangci-lint,$(LINT_VERSION))
 
-.PHONY: build test test-all lint generate tools
+.PHONY: bench build test test-all lint generate tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/genietrail ./cmd/genietrail
@@ -19,6 +19,12 @@ test:
 # Also needs PgBouncer and Chromium.
 test-all:
 	go test -tags integration ./...
+
+# Linux only. BENCH picks benchmarks, as in BENCH=FirstLoad or BENCH=Throttle/50; SCALE=0.1 shrinks them to a tenth.
+BENCH ?= .
+SCALE ?= 1
+bench:
+	BENCH_SCALE=$(SCALE) go test -tags bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 0 -p 1 ./bench/...
 
 lint: $(LINT)
 	$(LINT) run

@@ -21,17 +21,19 @@ import (
 // built is the test process's binary. Main sets it, and the first test that needs the binary builds it.
 var built func() (path string, err error)
 
-// Main runs the tests, removes the binary and exits.
-func Main(m *testing.M) {
+// Main runs the tests and exits.
+func Main(m *testing.M) { os.Exit(Run(m)) }
+
+// Run runs the tests, removes the binary, and returns the exit code. It is for a TestMain that has more to do.
+func Run(m *testing.M) int {
 	dir, err := os.MkdirTemp("", "servicetest-")
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "servicetest:", err)
-		os.Exit(1)
+		return 1
 	}
+	defer os.RemoveAll(dir)
 	built = sync.OnceValues(func() (string, error) { return build(filepath.Join(dir, "genietrail")) })
-	code := pgtest.Run(m)
-	_ = os.RemoveAll(dir)
-	os.Exit(code)
+	return pgtest.Run(m)
 }
 
 // Binary returns the path of genietrail, built from this checkout.

@@ -5,7 +5,10 @@ import (
 	"os"
 	"strings"
 	"syscall"
+	"testing"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 func endWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }
@@ -14,8 +17,10 @@ func endWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsi
 // child would not do: it starts from the size of the parent.
 func (s *Service) PeakRSS() int64 {
 	s.t.Helper()
+	status, err := procAfter(s.PID(), "status", "VmHWM:")
+	must(s.t, err)
 	var kibibytes int64
-	_, err := fmt.Sscan(s.procAfter("status", "VmHWM:"), &kibibytes)
+	_, err = fmt.Sscan(status, &kibibytes)
 	must(s.t, err)
 	return kibibytes << 10
 }
@@ -23,18 +28,38 @@ func (s *Service) PeakRSS() int64 {
 // CPUTime returns the time that the running process has spent on a processor, in user and system mode.
 func (s *Service) CPUTime() time.Duration {
 	s.t.Helper()
-	const tick = 10 * time.Millisecond // USER_HZ
-	var user, system time.Duration
-	fields := strings.Fields(s.procAfter("stat", ") "))
-	_, err := fmt.Sscan(fields[11]+" "+fields[12], &user, &system)
+	used, err := cpuTime(s.PID())
 	must(s.t, err)
-	return (user + system) * tick
+	return used
 }
 
-func (s *Service) procAfter(file, marker string) string {
-	s.t.Helper()
-	content, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", s.PID(), file))
-	must(s.t, err)
+// DatabaseCPUTime returns the processor time of all of a local PostgreSQL's processes, the ended ones too.
+func DatabaseCPUTime(t testing.TB, pool *pgxpool.Pool) (total time.Duration) {
+	t.Helper()
+	var pids []int
+	must(t, pool.QueryRow(t.Context(), `
+		SELECT array_agg(pid) || split_part(pg_read_file('postmaster.pid'), E'\n', 1)::int FROM pg_stat_activity`).Scan(&pids))
+	for _, pid := range pids {
+		used, _ := cpuTime(pid) // one that has just ended is counted with its parent, which comes last
+		total += used
+	}
+	return total
+}
+
+// cpuTime includes the process's ended children.
+func cpuTime(pid int) (time.Duration, error) {
+	stat, err := procAfter(pid, "stat", ") ")
+	if err != nil {
+		return 0, err
+	}
+	const tick = 10 * time.Millisecond // USER_HZ
+	var user, system, childUser, childSystem time.Duration
+	_, err = fmt.Sscan(strings.Join(strings.Fields(stat)[11:], " "), &user, &system, &childUser, &childSystem)
+	return (user + system + childUser + childSystem) * tick, err
+}
+
+func procAfter(pid int, file, marker string) (string, error) {
+	content, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, file))
 	_, rest, _ := strings.Cut(string(content), marker)
-	return rest
+	return rest, err
 }
