@@ -27,8 +27,13 @@ var (
 	routePrincipal     = route{"GET", scimPrefix + "ServicePrincipals/*"}
 	routeHostMetadata  = route{"GET", "/.well-known/databricks-config"}
 	routeToken         = route{"POST", "/oidc/v1/token"}
+	routeStatements    = route{"POST", "/api/2.0/sql/statements"}
+	routeStatement     = route{"GET", "/api/2.0/sql/statements/*"}
+	routeChunk         = route{"GET", "/api/2.0/sql/statements/*/result/chunks/*"}
+	routeCancel        = route{"POST", "/api/2.0/sql/statements/*/cancel"}
 
 	allowList = []route{
+		routeStatements, routeStatement, routeChunk, routeCancel,
 		routeSpaces, routeSpace, routeConversations, routeMessages, routeResult, routeItems, routeChatSharing,
 		routeMe, routeUser, routePrincipal, routeHostMetadata,
 		{"GET", "/oidc" + oauthMetadataSuffix},

@@ -25,7 +25,10 @@ const (
 	CauseUnavailable     Cause = "unavailable" // 5xx, dropped, timed out or cut off
 	CauseMalformed       Cause = "malformed"
 	CauseTooLarge        Cause = "too_large"
-	CauseRejected        Cause = "rejected"    // any other 4xx
+	CauseRejected        Cause = "rejected"  // any other 4xx
+	CauseWarehouse       Cause = "warehouse" // it refused a statement, or failed at it
+	CauseNoTable         Cause = "no_table"
+	CauseGrant           Cause = "grant"
 	CauseNotAllowed      Cause = "not_allowed" // by our own allow-list
 )
 
@@ -96,6 +99,12 @@ func (c Cause) explain() (problem, remedy string) {
 		return "Databricks' reply is too large", "open it in Databricks instead"
 	case CauseRejected:
 		return "Databricks rejected the request", "try again later, and report it if it lasts"
+	case CauseWarehouse:
+		return "the SQL warehouse cannot be used", "check its id, that it can start, and that the identity has CAN USE on it"
+	case CauseNoTable:
+		return "the table was not found", "check its name in Catalog Explorer"
+	case CauseGrant:
+		return "the identity may not read the table", "grant it USE CATALOG on the catalog, USE SCHEMA on the schema and SELECT on the table"
 	case CauseNotAllowed:
 		return "the request is outside the read-only allow-list and was not sent", "check the host and the ids"
 	}
