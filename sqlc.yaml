@@ -27,3 +27,4 @@ sql:
   - { <<: *package, queries: internal/insight/queries, gen: { go: { <<: *go, out: internal/insight/internal/db } } }
   - { <<: *package, queries: internal/pace/queries, gen: { go: { <<: *go, out: internal/pace/internal/db } } }
   - { <<: *package, queries: internal/access/queries, gen: { go: { <<: *go, out: internal/access/internal/db } } }
+  - { <<: *package, queries: sync/table/queries, gen: { go: { <<: *go, out: sync/table/internal/db } } }

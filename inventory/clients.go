@@ -24,7 +24,7 @@ type client struct {
 	sealedCredential []byte
 }
 
-// Client returns the connection's client. Its requests count towards the step, and wait for the connection's ceiling.
+// Client returns the connection's client. Its requests count towards the step, if there is one, and wait for the connection's ceiling.
 func (s *Service) Client(conn Connection, step *jobs.Step, priority pace.Priority) (*connector.Client, error) {
 	s.clients.mu.Lock()
 	defer s.clients.mu.Unlock()
@@ -75,7 +75,7 @@ type limiter struct {
 
 func (l limiter) Wait(ctx context.Context) error {
 	err := l.Pacer.Wait(ctx, l.priority)
-	if err == nil {
+	if err == nil && l.step != nil {
 		l.step.CountRequest()
 	}
 	return err

@@ -126,6 +126,25 @@ func (s *Service) Worker(work func(context.Context, *jobs.Step, Connection) (tim
 	}
 }
 
+// Commit stores a piece of a step's work together with its counts, unless the connection has changed or the run has been
+// stopped.
+func (s *Service) Commit(ctx context.Context, conn Connection, step *jobs.Step, work func(pgx.Tx) (jobs.Progress, error)) error {
+	err := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+		if err := conn.Hold(ctx, tx); err != nil {
+			return err
+		}
+		progress, err := work(tx)
+		if err != nil {
+			return err
+		}
+		return step.Record(ctx, tx, progress)
+	})
+	if err != nil {
+		return fmt.Errorf("store the progress of a %s: %w", step.Kind, err)
+	}
+	return nil
+}
+
 // ConnectionWide reports whether every other request to the workspace would fail as this one did.
 func ConnectionWide(err error) bool {
 	switch connector.CauseOf(err) {

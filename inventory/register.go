@@ -39,7 +39,7 @@ func (s *Service) Register(ctx context.Context, tx pgx.Tx, connectionID string, 
 		}
 	}
 	if target != (Target{}) {
-		if err := interruptWork(ctx, tx, connectionID); err != nil {
+		if err := InterruptWork(ctx, tx, connectionID); err != nil {
 			return err
 		}
 	}
@@ -65,7 +65,7 @@ func (s *Service) Unregister(ctx context.Context, tx pgx.Tx, connectionID string
 			return err
 		}
 	}
-	if err := interruptWork(ctx, tx, connectionID); err != nil {
+	if err := InterruptWork(ctx, tx, connectionID); err != nil {
 		return err
 	}
 	return s.applyPolicy(ctx, tx, conn, nil)
@@ -153,8 +153,8 @@ func saveDecision(ctx context.Context, tx pgx.Tx, space Space) error {
 	return nil
 }
 
-// interruptWork makes the connection's steps start again, from what tx leaves.
-func interruptWork(ctx context.Context, tx pgx.Tx, connectionID string) error {
+// InterruptWork makes the connection's steps start again, from what tx leaves.
+func InterruptWork(ctx context.Context, tx pgx.Tx, connectionID string) error {
 	if err := db.New(tx).BumpRevision(ctx, connectionID); err != nil {
 		return fmt.Errorf("mark the connection as changed: %w", err)
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/genietrail/genietrail/internal/jobs"
 	"github.com/genietrail/genietrail/inventory/internal/db"
 )
 
@@ -41,21 +40,10 @@ func (s *Service) ClaimDue(ctx context.Context, tx pgx.Tx, id string) (scan, syn
 		return false, false, err
 	}
 	now := s.Now()
-	scan = !conn.ScanPaused && advance(&conn.NextScanAt, conn.ScanSchedule, now)
-	sync = !conn.SyncPaused && advance(&conn.NextSyncAt, conn.SyncSchedule, now)
+	scan = !conn.ScanPaused && conn.ScanSchedule.Advance(&conn.NextScanAt, now)
+	sync = !conn.SyncPaused && conn.SyncSchedule.Advance(&conn.NextSyncAt, now)
 	if err := db.New(tx).SetNextRuns(ctx, conn.NextScanAt, conn.NextSyncAt, id); err != nil {
 		return false, false, fmt.Errorf("move the schedules on: %w", err)
 	}
 	return scan, sync, nil
-}
-
-// advance counts from the time that was due, so that @every does not drift. However many were missed, one is made up.
-func advance(next *time.Time, schedule jobs.Schedule, now time.Time) (due bool) {
-	if next.After(now) {
-		return false
-	}
-	if *next = schedule.Next(*next); !next.After(now) {
-		*next = schedule.Next(now)
-	}
-	return true
 }

@@ -33,6 +33,10 @@ CREATE TABLE traces (
     rating            text,
     error_type        text,
     model             text,
+    outcome           text,
+    channel           text,
+    scheduled_task_id text,
+    continues_id      uuid,
     gaps              jsonb NOT NULL,
     agent_name        text NOT NULL,
     question          text NOT NULL,
@@ -48,6 +52,7 @@ CREATE INDEX traces_by_project ON traces (project_id, occurred_at, id);
 CREATE INDEX traces_by_user ON traces (user_id, occurred_at, id);
 CREATE INDEX traces_by_conversation ON traces (conversation_id);
 CREATE INDEX traces_by_question ON traces (question_key, occurred_at);
+CREATE INDEX traces_continuing ON traces (continues_id) WHERE continues_id IS NOT NULL;
 CREATE INDEX traces_partial ON traces (occurred_at, id) WHERE partial;
 CREATE INDEX traces_rated ON traces (rating, occurred_at, id) WHERE rating IS NOT NULL;
 CREATE INDEX traces_not_completed ON traces (status, occurred_at, id) WHERE status <> 'COMPLETED';
@@ -62,12 +67,14 @@ CREATE INDEX traces_search ON traces USING gin (
 
 -- Apart from traces, so that lists never touch result rows.
 CREATE TABLE trace_steps (
-    trace_id uuid PRIMARY KEY,
-    steps    json NOT NULL
+    trace_id  uuid PRIMARY KEY,
+    steps     json NOT NULL,
+    telemetry json
 );
 
 CREATE TABLE turn_counts (
     workspace_id text NOT NULL,
+    -- For a turn of no space, its source and its agent's name, with a slash between them.
     space_id     text NOT NULL,
     turns        bigint NOT NULL,
     PRIMARY KEY (workspace_id, space_id)
@@ -86,7 +93,8 @@ CREATE VIEW genie_turns AS
 SELECT t.id AS trace_id, t.source, t.workspace_id, t.space_id, t.conversation_id, t.message_id,
        t.project_id, t.pipeline_id, t.user_id, p.name AS user_name, t.question, t.answer, t.status,
        t.error_type, t.error, t.asked_at, t.latency_ms, t.query_count, t.empty_result, t.rating, t.rating_comment,
-       t.partial, t.gaps, t.private, t.deleted_at_source, t.model, t.tokens, t.cost, t.imported_at, t.updated_at
+       t.partial, t.gaps, t.private, t.deleted_at_source, t.model, t.tokens, t.cost, t.imported_at, t.updated_at,
+       t.agent_name, t.outcome, t.channel, t.scheduled_task_id, t.continues_id
 FROM traces t
 LEFT JOIN people p USING (workspace_id, user_id);
 

@@ -2,7 +2,6 @@ package sync
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -156,23 +155,8 @@ func (p *pass) isOvertime() bool {
 	}
 }
 
-// inTx commits a piece of the pass's work together with its counts, unless the connection has changed or the run has
-// been stopped.
 func (p *pass) inTx(ctx context.Context, work func(pgx.Tx, *db.Queries) (jobs.Progress, error)) error {
-	err := pgx.BeginFunc(ctx, p.Pool, func(tx pgx.Tx) error {
-		if err := p.conn.Hold(ctx, tx); err != nil {
-			return err
-		}
-		progress, err := work(tx, db.New(tx))
-		if err != nil {
-			return err
-		}
-		return p.step.Record(ctx, tx, progress)
-	})
-	if err != nil {
-		return fmt.Errorf("store the progress of a %s: %w", p.step.Kind, err)
-	}
-	return nil
+	return p.Inventory.Commit(ctx, p.conn, p.step, func(tx pgx.Tx) (jobs.Progress, error) { return work(tx, db.New(tx)) })
 }
 
 // untilNextSync is how long the next scheduled sync is away.

@@ -39,6 +39,7 @@ func Mount(mux *http.ServeMux, service *app.App, log *zap.Logger, version string
 	s.traceRoutes()
 	s.insightRoutes()
 	s.accessRoutes()
+	s.tableRoutes()
 
 	mux.Handle("/api/", s.authenticate(s.dispatch(routes)))
 	mux.Handle("GET /openapi.json", routes)

@@ -20,6 +20,7 @@ import (
 	"github.com/genietrail/genietrail/internal/trace"
 	"github.com/genietrail/genietrail/inventory"
 	"github.com/genietrail/genietrail/sync"
+	"github.com/genietrail/genietrail/sync/table"
 )
 
 // Config is what an App works with.
@@ -44,6 +45,7 @@ type App struct {
 	traces    *trace.Store
 	insights  *insight.Service
 	sync      *sync.Service
+	tables    *table.Service
 	coverage  *coverage.Service
 }
 
@@ -64,7 +66,12 @@ func New(ctx context.Context, cfg Config) (*App, error) {
 	a.sync = sync.New(sync.Config{
 		Pool: a.pool, Now: a.Now, Runs: a.runs, Inventory: a.inventory, Traces: a.traces, Progressed: events{a}.Changed,
 	})
+	a.tables = table.New(table.Config{
+		Pool: a.pool, Now: a.Now, Runs: a.runs, Inventory: a.inventory, Traces: a.traces, Changed: events{a}.Changed,
+	})
 
+	a.runs.Handle(table.Sync, jobs.Worker{Step: a.inventory.Worker(a.tables.Step)})
+	a.runs.Handle(table.Backfill, jobs.Worker{Step: a.inventory.Worker(a.tables.Step), Background: true})
 	a.runs.Handle(inventory.Scan, jobs.Worker{Step: a.inventory.Worker(a.inventory.ScanStep)})
 	a.runs.Handle(sync.Sync, jobs.Worker{Step: a.inventory.Worker(a.sync.Step)})
 	a.runs.Handle(sync.CatchUp, jobs.Worker{Step: a.inventory.Worker(a.sync.Step), Background: true})

@@ -28,6 +28,7 @@ type chore struct {
 func (a *App) chores() []chore {
 	return []chore{
 		{"fire schedules", 250 * time.Millisecond, a.fireSchedules},
+		{"read trace tables that are due", time.Second, a.readDueTables},
 		{"refresh lapsed coverage", time.Second, a.refreshLapsed},
 		{"pack turns for insights", 5 * time.Second, a.insights.Pack},
 		{"rescue runs", 5 * time.Second, a.runs.Rescue},

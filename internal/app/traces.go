@@ -11,6 +11,7 @@ import (
 // Trace is a trace as it is shown singly.
 type Trace struct {
 	trace.Detail
+	ContinuedBy []trace.Continuation `json:"continued_by,omitempty" doc:"The turns that go on from its approvals and questions"`
 }
 
 // Traces lists the traces that the filter selects and the caller may read, newest first.
@@ -24,5 +25,6 @@ func (a *App) Trace(ctx context.Context, caller access.Caller, id string) (Trace
 	if err != nil {
 		return Trace{}, err
 	}
-	return Trace{Detail: t.Detail()}, nil
+	continuations, err := a.traces.Continuations(ctx, &t)
+	return Trace{Detail: t.Detail(), ContinuedBy: continuations}, err
 }

@@ -102,6 +102,18 @@ func (s Schedule) String() string { return s.text }
 // Next returns the first due time after t.
 func (s Schedule) Next(t time.Time) time.Time { return s.cron.Next(t).UTC() }
 
+// Advance reports whether next is due, and if so moves it on. It counts from the time that was due, so that @every does
+// not drift. However many were missed, one is made up.
+func (s Schedule) Advance(next *time.Time, now time.Time) (due bool) {
+	if next.After(now) {
+		return false
+	}
+	if *next = s.Next(*next); !next.After(now) {
+		*next = s.Next(now)
+	}
+	return true
+}
+
 // Upcoming returns first and the due times after it, count in all.
 func (s Schedule) Upcoming(first time.Time, count int) []time.Time {
 	times := []time.Time{first}

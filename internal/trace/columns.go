@@ -24,6 +24,7 @@ func columnsOf(s *Summary) []column {
 		{"empty_result", &s.EmptyResult}, {"question_key", &s.QuestionKey},
 		{"rating", &s.Rating}, {"rating_comment", &s.RatingComment}, {"gaps", &s.Gaps},
 		{"model", &s.Model}, {"tokens", &s.Tokens}, {"cost", &s.Cost},
+		{"outcome", &s.Outcome}, {"channel", &s.Channel}, {"scheduled_task_id", &s.ScheduledTaskID}, {"continues_id", &s.ContinuesID},
 		{"private", &s.Private}, {"deleted_at_source", &s.DeletedAtSource},
 		{"imported_at", &s.ImportedAt}, {"updated_at", &s.UpdatedAt},
 	}

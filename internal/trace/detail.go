@@ -5,8 +5,9 @@ import "strings"
 // Detail is a trace as it is shown singly.
 type Detail struct {
 	Summary
-	Context []string `json:"context" nullable:"false" doc:"One document per query result"`
-	Steps   []Node   `json:"steps" nullable:"false"`
+	Context   []string   `json:"context" nullable:"false" doc:"One document per query result"`
+	Steps     []Node     `json:"steps" nullable:"false"`
+	Telemetry *Telemetry `json:"telemetry,omitempty"`
 }
 
 // Node is a step with the steps beneath it.
@@ -27,7 +28,7 @@ func (t *Trace) Detail() Detail {
 	for i, step := range t.Steps {
 		agent.Steps[i] = Node{Step: step, Steps: []Node{}}
 	}
-	return Detail{Summary: t.Summary, Context: t.Context(), Steps: []Node{agent}}
+	return Detail{Summary: t.Summary, Context: t.Context(), Steps: []Node{agent}, Telemetry: t.Telemetry}
 }
 
 // Context returns each query's result as a Markdown table under its title.

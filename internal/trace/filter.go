@@ -30,7 +30,7 @@ func (s Scope) Covers(projectID string) bool {
 // Filter narrows a list of traces. Its fields are as the user typed them, and an empty one narrows nothing.
 type Filter struct {
 	Q              string `query:"q" doc:"A phrase, or part of a word, in the question, the answer or the SQL"`
-	Source         string `query:"source" doc:"genie_space, genie_one or genie_code"`
+	Source         string `query:"source" doc:"genie_space, genie_one, genie_code or gateway"`
 	WorkspaceID    string `query:"workspace_id"`
 	ProjectID      string `query:"project_id"`
 	SpaceID        string `query:"space_id"`
@@ -125,8 +125,8 @@ func word(typed string) string { return strings.ToLower(strings.TrimSpace(typed)
 // ParseSource reads the field "source", which may be empty.
 func ParseSource(typed string) (Source, error) {
 	source := Source(word(typed))
-	if !slices.Contains([]Source{"", GenieSpace, "genie_one", "genie_code"}, source) {
-		return "", problem.Invalid("source", "write genie_space, genie_one or genie_code")
+	if !slices.Contains([]Source{"", GenieSpace, "genie_one", "genie_code", "gateway"}, source) {
+		return "", problem.Invalid("source", "write genie_space, genie_one, genie_code or gateway")
 	}
 	return source, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/genietrail/genietrail/internal/problem"
+	"github.com/genietrail/genietrail/internal/trace/internal/db"
 )
 
 // Get returns one trace, as the scope may see it.
@@ -32,21 +33,42 @@ func (s *Store) Get(ctx context.Context, scope Scope, id string) (Trace, error) 
 
 // ByID returns those of the traces that exist, whole and unredacted, oldest first.
 func (s *Store) ByID(ctx context.Context, ids []uuid.UUID) ([]Trace, error) {
-	return s.load(ctx, "t.id = ANY ($1::uuid[])", ids)
+	return ByIDIn(ctx, s.pool, ids)
+}
+
+// ByIDIn is ByID as a transaction sees it.
+func ByIDIn(ctx context.Context, conn db.DBTX, ids []uuid.UUID) ([]Trace, error) {
+	return load(ctx, conn, "t.id = ANY ($1::uuid[])", ids)
+}
+
+// Continuations returns the turns that go on from a trace's approvals and questions.
+func (s *Store) Continuations(ctx context.Context, t *Trace) ([]Continuation, error) {
+	if t.Telemetry == nil {
+		return nil, nil
+	}
+	rows, err := db.New(s.pool).ListContinuations(ctx, t.ID)
+	if err != nil {
+		return nil, fmt.Errorf("read the turns that continue a trace: %w", err)
+	}
+	continuations := make([]Continuation, len(rows))
+	for i, row := range rows {
+		continuations[i] = Continuation(row)
+	}
+	return continuations, nil
 }
 
 // InConversation returns a conversation's traces, whole and unredacted, oldest first.
 func (s *Store) InConversation(ctx context.Context, workspaceID, spaceID, conversationID string) ([]Trace, error) {
 	// IS NOT DISTINCT FROM keeps the planner off the space's index, which it would favour while a first load has no statistics.
-	return s.load(ctx, "t.conversation_id = $1 AND t.workspace_id = $2 AND t.space_id IS NOT DISTINCT FROM $3",
+	return load(ctx, s.pool, "t.conversation_id = $1 AND t.workspace_id = $2 AND t.space_id IS NOT DISTINCT FROM $3",
 		conversationID, workspaceID, spaceID)
 }
 
-func (s *Store) load(ctx context.Context, where string, args ...any) ([]Trace, error) {
-	rows, _ := s.pool.Query(ctx, selectSummary()+`, (SELECT s.steps FROM trace_steps s WHERE s.trace_id = t.id)
-		FROM traces t WHERE `+where+` ORDER BY t.occurred_at, t.message_id`, args...)
+func load(ctx context.Context, conn db.DBTX, where string, args ...any) ([]Trace, error) {
+	rows, _ := conn.Query(ctx, selectSummary()+`, s.steps, s.telemetry
+		FROM traces t, LATERAL (SELECT * FROM trace_steps WHERE trace_id = t.id OFFSET 0) s WHERE `+where+` ORDER BY t.occurred_at, t.message_id`, args...)
 	traces, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (t Trace, err error) {
-		err = scanSummary(row, &t.Summary, &t.Steps)
+		err = scanSummary(row, &t.Summary, &t.Steps, &t.Telemetry)
 		return t, err
 	})
 	if err != nil {

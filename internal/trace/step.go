@@ -29,10 +29,13 @@ type Step struct {
 	Output     Output     `json:"output"`
 	StartedAt  *time.Time `json:"started_at,omitempty"`
 	DurationMS *int64     `json:"duration_ms"`
+	Pause      bool       `json:"pause,omitempty" doc:"Genie asked the user for an approval or an answer"`
+	Usage      *Usage     `json:"usage,omitempty"`
+	Span       *Span      `json:"span,omitempty"`
 }
 
 // IsQuery reports whether the step ran SQL.
-func (s *Step) IsQuery() bool { return s.Name == QueryStep }
+func (s *Step) IsQuery() bool { return s.Name == QueryStep || s.Input.SQL != "" }
 
 // Input is what a step was given. Each kind of step fills its own fields.
 type Input struct {
@@ -60,6 +63,9 @@ type Output struct {
 	ClarifyingQuestions []string  `json:"clarifying_questions,omitempty"`
 	SuggestedQuestions  []string  `json:"suggested_questions,omitempty"`
 	Error               string    `json:"error,omitempty"`
+	Outcome             string    `json:"outcome,omitempty" doc:"As the product reported it"`
+	AssetID             string    `json:"asset_id,omitempty" doc:"The id in a tool's result, if it is short and has one"`
+	Verdicts            []Verdict `json:"verdicts,omitempty"`
 
 	StatementID string      `json:"statement_id,omitempty"`
 	Columns     []Column    `json:"columns,omitempty"`

@@ -63,7 +63,7 @@ const (
 // Gap is a part that a trace lacks.
 type Gap struct {
 	Part   Part   `json:"part" enum:"turn,steps,rows,answer"`
-	Reason Reason `json:"reason" enum:"withheld,expired,unavailable,never_finished"`
+	Reason Reason `json:"reason" enum:"withheld,expired,unavailable,never_finished,truncated"`
 }
 
 // Summary is a trace without its steps. What Genie did not give is nil, never zero.
@@ -78,11 +78,11 @@ type Summary struct {
 	PipelineID     string    `json:"pipeline_id"`
 	AgentName      string    `json:"agent_name" doc:"The space's title when the turn was imported"`
 	UserID         *string   `json:"user_id"`
-	UserName       *string   `json:"user_name"` // read from people, never written with the trace
+	UserName       *string   `json:"user_name"` // kept in people, not with the trace
 
 	Question      string     `json:"question"`
 	Answer        *string    `json:"answer"`
-	Status        string     `json:"status" doc:"As Genie sent it"`
+	Status        string     `json:"status" doc:"As a Genie space sent it. Other sources are put into the same words; see outcome"`
 	ErrorType     *string    `json:"error_type"`
 	Error         *string    `json:"error"`
 	AskedAt       *time.Time `json:"asked_at"`
@@ -97,6 +97,11 @@ type Summary struct {
 	Tokens        *int64     `json:"tokens"`
 	Cost          *float64   `json:"cost"`
 
+	Outcome         *string    `json:"outcome" doc:"For a turn from the trace table, the product's own word for how it ended"`
+	Channel         *string    `json:"channel" doc:"Where a Genie One question was asked, such as webapp or slack"`
+	ScheduledTaskID *string    `json:"scheduled_task_id"`
+	ContinuesID     *uuid.UUID `json:"continues_id" doc:"The turn whose approval or question this one goes on from"`
+
 	Private         bool      `json:"private" doc:"Genie now withholds the turn, so its answer and rows are for admins only"`
 	DeletedAtSource bool      `json:"deleted_at_source"`
 	URL             *string   `json:"url" doc:"The conversation in Databricks"` // derived on reading
@@ -110,7 +115,8 @@ type Summary struct {
 // Trace is one turn: a question, what Genie did about it, and the answer.
 type Trace struct {
 	Summary
-	Steps []Step // the agent step's children, in the order they happened
+	Steps     []Step     // the agent step's children, in the order they happened
+	Telemetry *Telemetry // nil unless the turn came as spans
 }
 
 // NewID derives a trace's id from its key, so that reading a turn again can never store it twice.

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -101,29 +102,32 @@ func copyIn(ctx context.Context, tx pgx.Tx, traces []Trace) error {
 	if err != nil {
 		return err
 	}
-	_, err = tx.CopyFrom(ctx, pgx.Identifier{"trace_steps"}, []string{"trace_id", "steps"},
+	_, err = tx.CopyFrom(ctx, pgx.Identifier{"trace_steps"}, []string{"trace_id", "steps", "telemetry"},
 		pgx.CopyFromSlice(len(traces), func(i int) ([]any, error) {
 			steps, err := json.Marshal(traces[i].Steps)
-			return []any{[16]byte(traces[i].ID), steps}, err
+			return []any{[16]byte(traces[i].ID), steps, traces[i].Telemetry}, err
 		}))
 	return err
 }
 
 func addPeople(ctx context.Context, tx pgx.Tx, traces []Trace, now time.Time) error {
-	var workspaces, users []string
+	people := db.AddPeopleParams{Now: now}
 	for i := range traces {
 		if t := &traces[i]; t.UserID != nil {
-			workspaces, users = append(workspaces, t.WorkspaceID), append(users, *t.UserID)
+			people.WorkspaceIds, people.UserIds = append(people.WorkspaceIds, t.WorkspaceID), append(people.UserIds, *t.UserID)
+			people.Names = append(people.Names, *cmp.Or(t.UserName, new("")))
 		}
 	}
-	return db.New(tx).AddPeople(ctx, now, workspaces, users)
+	return db.New(tx).AddPeople(ctx, people)
 }
 
 func count(ctx context.Context, tx pgx.Tx, added []Trace) error {
 	var workspaces, spaces []string
 	for i := range added {
-		if t := &added[i]; t.SpaceID != nil {
-			workspaces, spaces = append(workspaces, t.WorkspaceID), append(spaces, *t.SpaceID)
+		t := &added[i]
+		workspaces, spaces = append(workspaces, t.WorkspaceID), append(spaces, *cmp.Or(t.SpaceID, new("")))
+		if t.SpaceID == nil {
+			spaces[i] = string(t.Source) + "/" + t.AgentName
 		}
 	}
 	return db.New(tx).AddTurnCounts(ctx, workspaces, spaces)

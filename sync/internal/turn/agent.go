@@ -104,7 +104,7 @@ func agentQuery(call, output connector.Item, attachments *[]connector.Attachment
 	step.Output.StatementID = cmp.Or(step.Output.StatementID, output.StatementID)
 	switch {
 	case call.SQL != "" && step.Input.SQL != call.SQL: // the query was edited, and the output is the old one's
-	case step.Output.StatementID == "" && !hasTable(output.Text):
+	case step.Output.StatementID == "" && !trace.HasTable(output.Text):
 		step.Output.Error = output.Text
 	default:
 		step.Output.Text = output.Text

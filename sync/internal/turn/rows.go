@@ -9,12 +9,8 @@ import (
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
-const (
-	// maxResultBytes bounds the rows that are kept of one query.
-	maxResultBytes = 1 << 20
-	// Databricks keeps no result longer, so an error that does not say why an older one is gone need not be retried.
-	resultLifetime = 7 * 24 * time.Hour
-)
+// Databricks keeps no result longer, so an error that does not say why an older one is gone need not be retried.
+const resultLifetime = 7 * 24 * time.Hour
 
 func (d *draft) addRows() {
 	var stored []*trace.Step
@@ -78,7 +74,7 @@ func (d *draft) fillRows(query *trace.Step, superseded bool) {
 	case query.ID == "":
 		out.Gap = trace.Unavailable
 	default:
-		result, err := d.Fetch(query.ID, connector.ResultLimit{Rows: d.ResultRows, Bytes: maxResultBytes})
+		result, err := d.Fetch(query.ID, connector.ResultLimit{Rows: d.ResultRows, Bytes: trace.MaxResultBytes})
 		d.takeResult(out, result, err)
 	}
 	switch {

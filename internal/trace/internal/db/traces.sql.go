@@ -11,15 +11,30 @@ import (
 )
 
 const addPeople = `-- name: AddPeople :exec
-INSERT INTO people (workspace_id, user_id, look_up_at)
-SELECT DISTINCT workspace_id, user_id, $1::timestamptz
-FROM (SELECT unnest($2::text[]) AS workspace_id, unnest($3::text[]) AS user_id) askers
-WHERE user_id <> '' ORDER BY 1, 2
-ON CONFLICT DO NOTHING
+INSERT INTO people (workspace_id, user_id, name, look_up_at)
+SELECT workspace_id, user_id, nullif(max(name), ''), $1::timestamptz
+FROM (SELECT unnest($2::text[]) AS workspace_id, unnest($3::text[]) AS user_id, unnest($4::text[]) AS name) a
+WHERE NOT EXISTS (
+    SELECT FROM people p WHERE p.workspace_id = a.workspace_id AND p.user_id = a.user_id AND (p.name IS NOT NULL OR a.name = ''))
+GROUP BY 1, 2 ORDER BY 1, 2
+ON CONFLICT (user_id, workspace_id) DO UPDATE SET name = coalesce(people.name, excluded.name)
 `
 
-func (q *Queries) AddPeople(ctx context.Context, now time.Time, workspaceIds []string, userIds []string) error {
-	_, err := q.db.Exec(ctx, addPeople, now, workspaceIds, userIds)
+type AddPeopleParams struct {
+	Now          time.Time
+	WorkspaceIds []string
+	UserIds      []string
+	Names        []string
+}
+
+// A source that names its askers saves the look-up. People who are known as well as that are left unlocked.
+func (q *Queries) AddPeople(ctx context.Context, arg AddPeopleParams) error {
+	_, err := q.db.Exec(ctx, addPeople,
+		arg.Now,
+		arg.WorkspaceIds,
+		arg.UserIds,
+		arg.Names,
+	)
 	return err
 }
 
@@ -44,6 +59,37 @@ DELETE FROM traces WHERE id = ANY ($1::uuid[])
 func (q *Queries) DeleteTraces(ctx context.Context, ids []uuid.UUID) error {
 	_, err := q.db.Exec(ctx, deleteTraces, ids)
 	return err
+}
+
+const listContinuations = `-- name: ListContinuations :many
+SELECT coalesce(s.telemetry ->> 'continues_step', '')::text AS step_id, t.id AS trace_id
+FROM traces t JOIN trace_steps s ON s.trace_id = t.id
+WHERE t.continues_id = $1::uuid ORDER BY t.occurred_at
+`
+
+type ListContinuationsRow struct {
+	StepID  string
+	TraceID uuid.UUID
+}
+
+func (q *Queries) ListContinuations(ctx context.Context, id uuid.UUID) ([]ListContinuationsRow, error) {
+	rows, err := q.db.Query(ctx, listContinuations, id)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListContinuationsRow
+	for rows.Next() {
+		var i ListContinuationsRow
+		if err := rows.Scan(&i.StepID, &i.TraceID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const setName = `-- name: SetName :exec

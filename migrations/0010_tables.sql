@@ -1,0 +1,41 @@
+-- +goose Up
+
+-- A workspace's unified trace table. Without a connection it is off, and its progress waits for it to be turned on again.
+CREATE TABLE trace_tables (
+    workspace_id   text PRIMARY KEY REFERENCES workspaces,
+    connection_id  text UNIQUE REFERENCES connections ON DELETE SET NULL,
+    table_name     text NOT NULL,
+    warehouse_id   text NOT NULL,
+    schedule       text NOT NULL,
+    services       text[] NOT NULL,
+    all_workspaces boolean NOT NULL,
+    enabled_at     timestamptz NOT NULL,
+    next_read_at   timestamptz NOT NULL,
+    complete_from  timestamptz NOT NULL,
+    -- The start of the last read that went to its end.
+    complete_as_of timestamptz,
+    -- Ratings changed since then are still to be read.
+    ratings_from   timestamptz NOT NULL,
+    error_cause    text,
+    error          text,
+    error_at       timestamptz,
+    ratings_error  text
+);
+
+-- What an hour of the table held when it was last read whole.
+CREATE TABLE trace_table_hours (
+    workspace_id text NOT NULL REFERENCES trace_tables,
+    hour         timestamptz NOT NULL,
+    spans        bigint NOT NULL,
+    last_record  text NOT NULL,
+    PRIMARY KEY (workspace_id, hour)
+);
+
+-- One project per Genie product or gateway service, for the whole installation.
+CREATE TABLE product_projects (
+    source      text NOT NULL,
+    name        text NOT NULL,
+    project_id  text NOT NULL REFERENCES projects,
+    pipeline_id text NOT NULL REFERENCES pipelines,
+    PRIMARY KEY (source, name)
+);
