@@ -11,6 +11,7 @@ import (
 
 	"github.com/genietrail/genietrail/coverage"
 	"github.com/genietrail/genietrail/internal/access"
+	"github.com/genietrail/genietrail/internal/console"
 	"github.com/genietrail/genietrail/internal/fakeworkspace"
 	"github.com/genietrail/genietrail/internal/page"
 	"github.com/genietrail/genietrail/internal/trace"
@@ -70,6 +71,11 @@ func introduce(ctx context.Context, s *service) error {
 	if err != nil {
 		return err
 	}
+	code, err := s.app.Gate().SignInLink(ctx, s.adminToken)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("\nOpen the console (this link signs you in once):\n\n  %s\n", console.SignInLink(s.url, code))
 	fmt.Printf("\nNew turns arrive every few seconds. In another terminal:\n\n  export GENIETRAIL_URL=%s GENIETRAIL_TOKEN=%s\n\n", s.url, s.adminToken)
 	curl := func(purpose, path string) {
 		fmt.Printf("  # %s\n  curl -s -H 'Authorization: Bearer %s' '%s/api/v1%s'\n", purpose, s.adminToken, s.url, path)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/api"
 	"github.com/genietrail/genietrail/internal/app"
+	"github.com/genietrail/genietrail/internal/console"
 	"github.com/genietrail/genietrail/internal/postgres"
 )
 
@@ -95,6 +96,7 @@ func (s *service) run(ctx context.Context, cfg serviceConfig, listener net.Liste
 	}
 	mux := http.NewServeMux()
 	api.Mount(mux, s.app, cfg.log, version())
+	console.Mount(mux, s.app, cfg.log)
 
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.app.Run(running) })
