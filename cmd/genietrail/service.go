@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"
 
@@ -23,7 +24,9 @@ const (
 	defaultListen = "127.0.0.1:8470"
 	// softMemoryLimit makes the collector work harder, rather than let the heap double, while large results pass through.
 	softMemoryLimit = 100 << 20
-	shutdownGrace   = 3 * time.Second
+	// These two and the private database's five seconds keep a shutdown under ten.
+	shutdownGrace = 3 * time.Second
+	closeGrace    = 500 * time.Millisecond
 )
 
 // serviceConfig is what serve and demo differ in.
@@ -67,7 +70,7 @@ func runService(ctx context.Context, cfg serviceConfig) (err error) {
 	if cfg.databaseURL == "" {
 		private, startErr := postgres.StartPrivate(ctx, cfg.dataDir, cfg.log)
 		if startErr != nil {
-			return startErr
+			return unlessInterrupted(startErr)
 		}
 		defer func() { err = errors.Join(err, private.Stop()) }() // it says why, if the server ended by itself
 		go func() {
@@ -76,7 +79,7 @@ func runService(ctx context.Context, cfg serviceConfig) (err error) {
 		}()
 		cfg.databaseURL = private.URL()
 	}
-	return s.run(ctx, cfg, listener)
+	return unlessInterrupted(s.run(ctx, cfg, listener))
 }
 
 func (s *service) run(ctx context.Context, cfg serviceConfig, listener net.Listener) error {
@@ -84,7 +87,7 @@ func (s *service) run(ctx context.Context, cfg serviceConfig, listener net.Liste
 	if err != nil {
 		return err
 	}
-	defer pool.Close()
+	defer closeBriefly(pool)
 	if err := postgres.Migrate(ctx, pool); err != nil {
 		return err
 	}
@@ -102,10 +105,28 @@ func (s *service) run(ctx context.Context, cfg serviceConfig, listener net.Liste
 	group.Go(func() error { return s.app.Run(running) })
 	group.Go(func() error { return serveHTTP(running, listener, mux, cfg.log) })
 	group.Go(func() error { return cfg.alongside(running, s) })
-	if err := group.Wait(); !errors.Is(err, context.Canceled) {
-		return err
+	return group.Wait()
+}
+
+// unlessInterrupted drops the error of work that was asked to stop, be it while the service was still starting.
+func unlessInterrupted(err error) error {
+	if errors.Is(err, context.Canceled) {
+		return nil
 	}
-	return nil
+	return err
+}
+
+// closeBriefly does not wait long for connections to close: with a silent database that takes them 15 s and more.
+func closeBriefly(pool *pgxpool.Pool) {
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		pool.Close()
+	}()
+	select {
+	case <-closed:
+	case <-time.After(closeGrace):
+	}
 }
 
 func listen(ctx context.Context, address string) (net.Listener, error) {

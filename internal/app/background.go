@@ -12,11 +12,16 @@ import (
 
 	"github.com/genietrail/genietrail/internal/jobs"
 	"github.com/genietrail/genietrail/internal/page"
+	"github.com/genietrail/genietrail/internal/postgres"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/inventory"
 )
 
-const drainTimeout = 6 * time.Second
+const (
+	drainTimeout = 3 * time.Second
+	// No transaction of ours waits this long for its process, unless that process is lost.
+	abandonedAfter = time.Minute
+)
 
 // chore is something that every replica does again and again. It is safe for several to do it at once.
 type chore struct {
@@ -31,7 +36,7 @@ func (a *App) chores() []chore {
 		{"read trace tables that are due", time.Second, a.readDueTables},
 		{"refresh lapsed coverage", time.Second, a.refreshLapsed},
 		{"pack turns for insights", 5 * time.Second, a.insights.Pack},
-		{"rescue runs", 5 * time.Second, a.runs.Rescue},
+		{"rescue runs", 2 * time.Second, a.runs.Rescue},
 	}
 }
 
@@ -45,10 +50,24 @@ func (a *App) Run(ctx context.Context) error {
 	for _, c := range a.chores() {
 		chores.Go(func() { a.repeat(ctx, c) })
 	}
-	chores.Wait()
+	// Apart from the others, because it has no meaning in virtual time.
+	chores.Go(func() { a.repeat(ctx, chore{"end abandoned transactions", 10 * time.Second, a.endAbandoned}) })
+	<-ctx.Done()
+	defer chores.Wait()
 	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 	defer cancel()
-	return a.runs.Stop(drain)
+	if err := a.runs.Stop(drain); err != nil {
+		a.log.Warn("could not hand back the runs under way; they resume as after a crash", zap.Error(err))
+	}
+	return nil
+}
+
+func (a *App) endAbandoned(ctx context.Context) error {
+	ended, err := postgres.EndAbandoned(ctx, a.pool, abandonedAfter)
+	if ended > 0 {
+		a.log.Warn("ended the transactions of a replica that fell silent", zap.Int("transactions", ended))
+	}
+	return err
 }
 
 // Close ends the idle connections to Databricks.
