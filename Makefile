@@ -7,7 +7,7 @@ tool = $(if $(shell $(1) version 2>/dev/null | grep -Fw -e $(2) -e v$(2)),$(shel
 SQLC := $(call tool,sqlc,$(SQLC_VERSION))
 LINT := $(call tool,golangci-lint,$(LINT_VERSION))
 
-.PHONY: bench build test test-all lint generate tools
+.PHONY: bench build test test-all soak test-sdk lint generate tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/genietrail ./cmd/genietrail
@@ -25,6 +25,14 @@ BENCH ?= .
 SCALE ?= 1
 bench:
 	BENCH_SCALE=$(SCALE) go test -tags bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 0 -p 1 ./bench/...
+
+# The long soak. SEED chooses its traffic and faults.
+soak:
+	go test -tags integration ./e2e -run TestSoak -v -count=1 -timeout 0 -soak.rounds $(or $(ROUNDS),10) -soak.seed $(or $(SEED),1)
+
+# SDK_PYTHON names a Python that has databricks-sdk.
+test-sdk:
+	go test -tags sdk ./e2e -run TestOfficialSDK -v -count=1
 
 lint: $(LINT)
 	$(LINT) run

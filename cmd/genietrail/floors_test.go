@@ -34,7 +34,7 @@ func TestPackagesImportOnlyFromLowerFloors(t *testing.T) {
 	for line := range strings.Lines(string(listed)) {
 		fields := strings.Fields(line)
 		pkg := strings.TrimPrefix(fields[0], module)
-		if strings.HasSuffix(pkg, "test") || strings.HasPrefix(pkg, "bench") {
+		if strings.HasSuffix(pkg, "test") || strings.HasPrefix(pkg, "bench") || pkg == "e2e" {
 			continue
 		}
 		floor, owner := floorOf(pkg)

@@ -78,7 +78,7 @@ func (s *Service) request(ctx context.Context, method, path string, body, reply 
 	if err != nil {
 		return err
 	}
-	req.Header.Set("Authorization", "Bearer "+AdminToken)
+	req.Header.Set("Authorization", "Bearer "+s.Token)
 	req.Header.Set("Content-Type", "application/json")
 	resp, err := s.client.Do(req)
 	if err != nil {

@@ -31,6 +31,8 @@ const (
 type Service struct {
 	// URL is the service's origin, on a free port.
 	URL string
+	// Token is sent with each call. It starts as AdminToken.
+	Token string
 
 	t      testing.TB
 	cmd    *exec.Cmd
@@ -44,14 +46,23 @@ type Service struct {
 // NAME=value; the caller's own GENIETRAIL_ and DATABRICKS_ variables are not passed on.
 func Start(t testing.TB, databaseURL string, env ...string) *Service {
 	t.Helper()
+	return Launch(t, []string{"serve"}, append(Environment(databaseURL), env...)...).Ready()
+}
+
+// Environment returns the variables that put a service on an external database.
+func Environment(databaseURL string) []string {
+	return []string{"GENIETRAIL_DATABASE_URL=" + databaseURL, "GENIETRAIL_ADMIN_TOKEN=" + AdminToken, "GENIETRAIL_SECRET_KEY=" + SecretKey}
+}
+
+// Launch is Start for any command that serves, with no settings but env and a free port. It waits for nothing.
+func Launch(t testing.TB, args []string, env ...string) *Service {
+	t.Helper()
 	s := &Service{
-		t: t, cmd: exec.CommandContext(context.Background(), Binary(t), "serve", "--listen", "127.0.0.1:0"),
+		Token: AdminToken, t: t, cmd: exec.CommandContext(context.Background(), Binary(t), args...),
 		client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}},
 		log:    logBuffer{url: make(chan string, 1)}, done: make(chan struct{}),
 	}
-	s.cmd.Env = slices.Concat(neutralEnvironment(), []string{
-		"GENIETRAIL_DATABASE_URL=" + databaseURL, "GENIETRAIL_ADMIN_TOKEN=" + AdminToken, "GENIETRAIL_SECRET_KEY=" + SecretKey,
-	}, env)
+	s.cmd.Env = slices.Concat(neutralEnvironment(), []string{"GENIETRAIL_LISTEN=127.0.0.1:0"}, env)
 	s.cmd.Stdout, s.cmd.Stderr, s.cmd.SysProcAttr = &s.log, &s.log, endWithParent()
 	must(t, s.cmd.Start())
 	go func() {
@@ -59,6 +70,13 @@ func Start(t testing.TB, databaseURL string, env ...string) *Service {
 		s.exit = s.cmd.Wait()
 	}()
 	t.Cleanup(s.cleanUp)
+	return s
+}
+
+// Ready waits until a launched `serve` answers.
+func (s *Service) Ready() *Service {
+	t := s.t
+	t.Helper()
 	select {
 	case s.URL = <-s.log.url:
 	case <-s.done:
@@ -94,10 +112,22 @@ func (s *Service) Log() string { return s.log.String() }
 func (s *Service) Done() <-chan struct{} { return s.done }
 
 // Terminate sends SIGTERM, waits for the end, and returns an error unless the exit was clean.
-func (s *Service) Terminate() error {
-	err := s.cmd.Process.Signal(syscall.SIGTERM)
-	<-s.done
-	return errors.Join(err, s.exit)
+func (s *Service) Terminate() error { return s.Signal(syscall.SIGTERM) }
+
+// Signal is Terminate with another signal.
+func (s *Service) Signal(signal os.Signal) error {
+	return errors.Join(s.cmd.Process.Signal(signal), s.Wait())
+}
+
+// Wait waits for the end, and returns an error unless the exit was clean.
+func (s *Service) Wait() error {
+	select {
+	case <-s.done:
+		return s.exit
+	case <-time.After(startPatience):
+		s.t.Fatal("servicetest: the service did not end")
+		return nil
+	}
 }
 
 // Kill sends SIGKILL, unless the process has ended, and waits for the end.
