@@ -36,7 +36,7 @@ func (s *server) tableRoutes() {
 
 	type backfill struct {
 		ByID
-		Body *window
+		Body *Window
 	}
 	serveJSON(s, route{pattern: "POST /connections/{id}/trace-table/backfill", summary: "Backfill the trace table", status: http.StatusAccepted},
 		func(ctx context.Context, caller access.Caller, in *backfill) (jobs.Run, error) {

@@ -5,7 +5,9 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 )
 
 type column struct {
@@ -24,7 +26,7 @@ func columnsOf(s *Summary) []column {
 		{"empty_result", &s.EmptyResult}, {"question_key", &s.QuestionKey},
 		{"rating", &s.Rating}, {"rating_comment", &s.RatingComment}, {"gaps", &s.Gaps},
 		{"model", &s.Model}, {"tokens", &s.Tokens}, {"cost", &s.Cost},
-		{"outcome", &s.Outcome}, {"channel", &s.Channel}, {"scheduled_task_id", &s.ScheduledTaskID}, {"continues_id", &s.ContinuesID},
+		{"outcome", &s.Outcome}, {"channel", &s.Channel}, {"scheduled_task_id", &s.ScheduledTaskID}, {"continues_id", optionalID{&s.ContinuesID}},
 		{"private", &s.Private}, {"deleted_at_source", &s.DeletedAtSource},
 		{"imported_at", &s.ImportedAt}, {"updated_at", &s.UpdatedAt},
 	}
@@ -53,6 +55,23 @@ func scanSummary(row pgx.Row, s *Summary, more ...any) error {
 	if host != nil && s.SpaceID != nil {
 		s.URL = new(fmt.Sprintf("%s/genie/rooms/%s/chats/%s?o=%s",
 			*host, url.PathEscape(*s.SpaceID), url.PathEscape(s.ConversationID), url.QueryEscape(s.WorkspaceID)))
+	}
+	return nil
+}
+
+// optionalID carries an id that may be null. Given its bare address, pgx would call a method on the nil pointer.
+type optionalID struct{ id **uuid.UUID }
+
+func (o optionalID) UUIDValue() (pgtype.UUID, error) {
+	if *o.id == nil {
+		return pgtype.UUID{}, nil
+	}
+	return pgtype.UUID{Bytes: **o.id, Valid: true}, nil
+}
+
+func (o optionalID) ScanUUID(value pgtype.UUID) error {
+	if *o.id = nil; value.Valid {
+		*o.id = new(uuid.UUID(value.Bytes))
 	}
 	return nil
 }
