@@ -18,6 +18,7 @@ func routes() []route {
 		coverageRoutes(),
 		spaceRoutes(),
 		traceRoutes(),
+		insightRoutes(),
 		connectionRoutes(),
 		runRoutes(),
 		accessRoutes(),
@@ -29,6 +30,7 @@ func menu() []ui.Link {
 	return []ui.Link{
 		{Label: "Coverage", Href: "/", Icon: ui.IconGrid, Key: "c"},
 		{Label: "Traces", Href: "/traces", Icon: ui.IconMessage, Key: "t"},
+		{Label: "Insights", Href: "/insights", Icon: ui.IconChart, Key: "i"},
 	}
 }
 
@@ -69,6 +71,7 @@ func traceSections() []section[app.Trace] {
 // spaceSections follow the space's state.
 func spaceSections() []section[coverage.Space] {
 	return []section[coverage.Space]{
+		activitySection,
 		spaceRunsSection,
 		historySection,
 	}

@@ -53,16 +53,18 @@ func showTraces(r *request) (err error) {
 func filterFields(r *request, n names) []ui.Field {
 	yesOrNo := []ui.Option{{Label: "Either"}, {Value: "true", Label: "Yes"}, {Value: "false", Label: "No"}}
 	described := map[string]ui.Field{
-		"space_id":     {Label: "Space", Options: n.spaceOptions("All spaces")},
-		"status":       {Options: options("Any status", trace.Completed, trace.Failed, trace.Cancelled, trace.ResultExpired)},
-		"rating":       {Options: []ui.Option{{Label: "Any rating"}, {Value: "down", Label: "Thumbs down"}, {Value: "up", Label: "Thumbs up"}, {Value: "none", Label: "Not rated"}}},
-		"from":         {Placeholder: "From: 7d, a date"},
-		"to":           {Placeholder: "To: now"},
-		"source":       {Options: []ui.Option{{Label: "Any"}, {Value: "genie_space", Label: "Genie spaces"}, {Value: "genie_one", Label: "Genie One"}, {Value: "genie_code", Label: "Genie Code"}}},
-		"workspace_id": {Label: "Workspace", Options: n.workspaceOptions("Any")},
-		"project_id":   {Label: "Project", Options: n.projectOptions("Any")},
-		"partial":      {Label: "Has gaps", Options: yesOrNo},
-		"empty_result": {Options: yesOrNo},
+		"space_id":       {Label: "Space", Options: n.spaceOptions("All spaces")},
+		"status":         {Options: options("Any status", trace.Completed, trace.Failed, trace.Cancelled, trace.ResultExpired)},
+		"rating":         {Options: []ui.Option{{Label: "Any rating"}, {Value: "down", Label: "Thumbs down"}, {Value: "up", Label: "Thumbs up"}, {Value: "any", Label: "Rated"}, {Value: "none", Label: "Not rated"}}},
+		"from":           {Placeholder: "From: 7d, a date"},
+		"to":             {Placeholder: "To: now"},
+		"source":         {Options: sourceOptions()},
+		"workspace_id":   {Label: "Workspace", Options: n.workspaceOptions("Any")},
+		"project_id":     {Label: "Project", Options: n.projectOptions("Any")},
+		"partial":        {Label: "Has gaps", Options: yesOrNo},
+		"empty_result":   {Options: yesOrNo},
+		"has_query":      {Label: "Ran SQL", Options: yesOrNo},
+		"min_latency_ms": {Label: "Latency, at least (ms)"},
 	}
 	var fields []ui.Field
 	for _, declared := range queryFields[trace.Filter]() {
@@ -77,6 +79,12 @@ func filterFields(r *request, n names) []ui.Field {
 		}
 	}
 	return fields
+}
+
+func sourceOptions() []ui.Option {
+	return []ui.Option{
+		{Label: "All products"}, {Value: "genie_space", Label: "Genie spaces"}, {Value: "genie_one", Label: "Genie One"}, {Value: "genie_code", Label: "Genie Code"},
+	}
 }
 
 // inBar reports whether a filter is always in sight. The others are in a menu, and are shown as chips when they are set.
