@@ -33,8 +33,8 @@ type Limiter interface {
 	// Wait is called before every attempt, and its time does not count against the timeout. An error ends the call.
 	Wait(ctx context.Context) error
 	// Throttled is called when Databricks refuses an attempt for its rate, with 0 if it named no delay. The retry goes
-	// straight to Wait, so the pause is the Limiter's to make.
-	Throttled(ctx context.Context, retryAfter time.Duration)
+	// straight to Wait, so the pause is the Limiter's to make. sentAt is when the attempt left, in real time.
+	Throttled(ctx context.Context, sentAt time.Time, retryAfter time.Duration)
 }
 
 // Client reads one workspace. It is safe for concurrent use. Keep one for each connection: it holds the open HTTP

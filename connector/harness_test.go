@@ -109,7 +109,7 @@ func (l *recordingLimiter) Wait(ctx context.Context) error {
 	return nil
 }
 
-func (l *recordingLimiter) Throttled(_ context.Context, retryAfter time.Duration) {
+func (l *recordingLimiter) Throttled(_ context.Context, _ time.Time, retryAfter time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.throttles = append(l.throttles, retryAfter)

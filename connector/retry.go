@@ -31,6 +31,7 @@ type call struct {
 
 	header            http.Header // of the last reply
 	err               error       // of the last attempt
+	sentAt            time.Time   // likewise
 	retry             bool
 	wait              time.Duration
 	faults, throttles int
@@ -101,6 +102,7 @@ func (c *call) attempt(req *http.Request) (err error) {
 			return fmt.Errorf("%w: %w", errWaiting, err)
 		}
 	}
+	c.sentAt = time.Now()
 	var failure *Error
 	if c.header, failure = c.client.transport.send(req, bearer, c.decode); failure == nil {
 		return nil
@@ -120,7 +122,7 @@ func (c *call) planRetry(req *http.Request, bearer string, failure *Error) {
 		// SCIM has a low limit of its own, and names can wait: it neither slows the connection nor is retried.
 		c.throttles++
 		if limiter := c.client.limiter; limiter != nil {
-			limiter.Throttled(req.Context(), failure.retryAfter)
+			limiter.Throttled(req.Context(), c.sentAt, failure.retryAfter)
 		} else {
 			c.wait = max(failure.retryAfter, c.backoff(c.throttles))
 		}

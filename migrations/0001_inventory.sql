@@ -83,9 +83,15 @@ CREATE INDEX spaces_by_connection ON spaces (connection_id);
 -- The state behind a connection's request ceiling. It changes many times a second and is worth nothing after a crash.
 CREATE UNLOGGED TABLE request_budgets (
     connection_id text PRIMARY KEY,
-    next_slot_at  timestamptz NOT NULL,
-    paused_until  timestamptz NOT NULL,
-    throttled_at  timestamptz NOT NULL,
-    rate          double precision NOT NULL,
-    refused_rate  double precision NOT NULL
+    next_slot_at  timestamptz NOT NULL DEFAULT 'epoch',
+    paused_until  timestamptz NOT NULL DEFAULT 'epoch',
+    rate          double precision NOT NULL DEFAULT 0,
+    -- What the 429s have shown of the workspace's own limit.
+    refused_rate  double precision NOT NULL DEFAULT 0,
+    proven_rate   double precision NOT NULL DEFAULT 0,
+    strain        double precision NOT NULL DEFAULT 0,
+    refused_at    timestamptz NOT NULL DEFAULT 'epoch',
+    accepted      double precision NOT NULL DEFAULT 0,
+    pause_ms      bigint NOT NULL DEFAULT 0,
+    heeded_at     timestamptz NOT NULL DEFAULT 'epoch'
 );

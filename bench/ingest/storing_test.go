@@ -19,11 +19,11 @@ func BenchmarkStoring(b *testing.B) {
 	b.Run("no-rows", func(b *testing.B) { store(b, "no rows", 0) })
 	b.Run("rows", func(b *testing.B) {
 		r, took := store(b, "with rows", defaultResultRows)
-		floor := requestFloor(r.workspace.Truth())
+		floor, failedStatements := requestFloor(r.workspace.Truth())
 		excess := ratio(took.requests, floor) - 1
 		table.add(figure{
 			"Requests for a first load, with rows", fmt.Sprintf("%s, %.2f%% over", count(took.requests), 100*excess),
-			"floor: " + count(floor), "within 2%", excess <= 0.02,
+			fmt.Sprintf("floor: %s, of which %s results of failed statements", count(floor), count(failedStatements)), "within 2%", excess <= 0.02,
 		})
 		table.add(memoryFigure("reference estate with rows", took.peakRSS))
 	})

@@ -73,10 +73,11 @@ func checkStore(b *testing.B, pool *pgxpool.Pool, workspace *fakeworkspace.Works
 }
 
 // requestFloor is the fewest requests that can import everything with its rows: the lists' pages, one for each
-// conversation, one more in agent mode, one for each result and one for each user.
-func requestFloor(truth fakeworkspace.Truth) int {
+// conversation, one more in agent mode, one for each result and one for each user. Among the results are those of the
+// statements that failed in a chat turn that went on to succeed: only the result tells of the failure.
+func requestFloor(truth fakeworkspace.Truth) (floor, failedStatements int) {
 	pages := func(entries int) int { return max((entries+pageSize-1)/pageSize, 1) }
-	floor := pages(len(truth.Spaces))
+	floor = pages(len(truth.Spaces))
 	for _, space := range truth.Spaces {
 		floor += pages(space.Conversations) + space.Conversations
 	}
@@ -87,6 +88,9 @@ func requestFloor(truth fakeworkspace.Truth) int {
 		}
 		users[turn.UserID] = true
 		floor += results(turn)
+		if !turn.Agent && turn.Status == fakeworkspace.Completed {
+			failedStatements += len(turn.Queries) - results(turn)
+		}
 	}
-	return floor + len(agents) + len(users)
+	return floor + failedStatements + len(agents) + len(users), failedStatements
 }

@@ -36,6 +36,9 @@ type Clock struct {
 	now time.Time
 }
 
+// NewClock returns a Clock that stands at the start of this hour.
+func NewClock() *Clock { return &Clock{now: time.Now().UTC().Truncate(time.Hour)} }
+
 // Now returns the time.
 func (c *Clock) Now() time.Time {
 	c.mu.Lock()
@@ -77,7 +80,7 @@ func New(t testing.TB) *Env {
 	core, logs := observer.New(zap.DebugLevel)
 	key, err := secret.ParseKey(secret.NewKey())
 	e := &Env{
-		T: t, Ctx: t.Context(), Clock: &Clock{now: time.Now().UTC().Truncate(time.Hour)}, Pool: pgtest.New(t), Logs: logs, Admin: access.Operator(),
+		T: t, Ctx: t.Context(), Clock: NewClock(), Pool: pgtest.New(t), Logs: logs, Admin: access.Operator(),
 	}
 	e.Must(err)
 	e.Config = app.Config{

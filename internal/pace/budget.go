@@ -8,26 +8,21 @@ import (
 const (
 	// A slot may be used up to lateness after its time. Headroom leaves room for that within any one second.
 	lateness = 25 * time.Millisecond
-	headroom = 0.97
+	headroom = 0.975
 
 	grantSpan = 50 * time.Millisecond
 
 	// A high ceiling is approached from startRate, so that a lower limit in Databricks is met before it is far exceeded.
 	startRate = 200
-	rampUp    = 1.1
-	idleAfter = 5 * time.Second
-
-	defaultPause = 500 * time.Millisecond
-	maxPause     = 15 * time.Minute
-	minRate      = 0.5
-	probeAfter   = 20 * time.Second
+	// What was learnt of that limit is forgotten after so long without a request.
+	idleAfter = time.Minute
 )
 
 // budget is the state that all replicas share for one connection. Its times are the database's.
 type budget struct {
-	nextSlot, pausedUntil, throttledAt time.Time
-	rate                               float64
-	refusedRate                        float64 // the rate at the last 429, or 0
+	nextSlot, pausedUntil time.Time
+	rate                  float64
+	limit                 hiddenLimit
 }
 
 // grant is a series of evenly spaced times at which one request each may leave.
@@ -35,43 +30,72 @@ type grant struct {
 	next     time.Time
 	interval time.Duration
 	slots    int
+	// even forbids making up for a late request with an early one, which a workspace that allows no burst would refuse.
+	even bool
 }
 
-func (b *budget) grant(now time.Time, ceiling float64) grant {
-	if now.Sub(b.nextSlot) > idleAfter {
-		b.rate = 0
+// earliest is when the next slot may be used, given when the last request left.
+func (g *grant) earliest(lastSent time.Time) time.Time {
+	if g.even {
+		return latest(g.next, lastSent.Add(g.interval*19/20))
 	}
-	b.rate = min(max(b.rate*rampUp, startRate), ceiling*headroom, b.tolerated(now))
+	return g.next
+}
+
+// demand is what a process tells the budget when it draws.
+type demand struct {
+	sent   int // requests since it last told
+	wanted int // slots; those that it leaves unused are lost to the other replicas
+}
+
+func (b *budget) grant(now time.Time, ceiling float64, d demand) grant {
+	if b.wake(now) {
+		d.sent = 0
+	}
+	b.limit.accepted += float64(d.sent)
+	b.rate = min(b.risen(now, float64(d.sent)), ceiling*headroom)
 	g := grant{
-		next:     latest(b.nextSlot, b.pausedUntil, now.Add(-lateness/5)),
-		interval: time.Duration(float64(time.Second) / b.rate),
-		slots:    max(1, int(b.rate*grantSpan.Seconds())),
+		next:     latest(b.nextSlot, b.pausedUntil),
+		interval: time.Duration(math.Ceil(float64(time.Second) / b.rate)),
+		slots:    max(1, min(d.wanted, int(b.rate*grantSpan.Seconds()))),
+		even:     b.limit.isNear(b.rate),
+	}
+	if now.Sub(g.next) > lateness { // within it, a slow draw costs no slot
+		g.next = now
 	}
 	b.nextSlot = g.next.Add(g.interval * time.Duration(g.slots))
 	return g
 }
 
-// tolerated stays just under the rate that was refused, reaches it after probeAfter, and then rises ever faster.
-func (b *budget) tolerated(now time.Time) float64 {
-	if b.refusedRate == 0 {
-		return math.Inf(1)
+// wake starts afresh after a rest, and reports whether it did.
+func (b *budget) wake(now time.Time) bool {
+	rested := now.Sub(latest(b.nextSlot, b.pausedUntil)) > idleAfter
+	if rested {
+		*b = budget{rate: startRate, limit: hiddenLimit{since: now.Add(-assumedBurst)}}
 	}
-	elapsed := max(now.Sub(b.pausedUntil), 0).Seconds() / probeAfter.Seconds()
-	return max(b.refusedRate*(0.9+0.1*math.Pow(elapsed, 3)), minRate)
+	return rested
 }
 
-func (b *budget) throttle(now time.Time, retryAfter time.Duration) {
-	// The requests in flight are refused together. Only the first of them says anything new about the rate.
-	if now.After(b.pausedUntil) {
-		b.refusedRate = b.rate
-		if now.Sub(b.pausedUntil) < probeAfter/4 {
-			b.refusedRate *= 0.8 // the last step down was far from enough
-		}
-		b.throttledAt = now
+// risen is the rate after some more requests. It rises only with use, so it stays near a rate that has been tried.
+func (b *budget) risen(now time.Time, sent float64) float64 {
+	if b.limit.refusedRate == 0 {
+		return max(b.rate+2*sent, startRate) // a tenth with each full grant
 	}
-	if retryAfter <= 0 {
-		retryAfter = defaultPause
+	// By 1% with each request, but by 10% to 30% a second: a refusal takes time to come back.
+	risen := b.rate + sent*min(max(0.01*b.rate, 0.1), 0.3)
+	return max(min(risen, b.limit.tolerated(now.Sub(b.pausedUntil))), b.rate)
+}
+
+// throttle takes in a 429 to a request that left at sentAt.
+func (b *budget) throttle(now, sentAt time.Time, retryAfter time.Duration, sent int) {
+	b.wake(now)
+	b.limit.accepted += float64(sent)
+	// The requests in flight are refused together. Only one that left after the last pause says anything new.
+	if !sentAt.Before(b.limit.heededAt) {
+		b.rate = b.limit.learn(now, sentAt, b.rate, retryAfter)
+		b.pausedUntil = latest(b.pausedUntil, now.Add(b.limit.pause))
 	}
+	b.limit.countRefusal()
 	b.pausedUntil = latest(b.pausedUntil, now.Add(min(retryAfter, maxPause)))
 }
 

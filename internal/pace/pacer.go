@@ -21,20 +21,30 @@ import (
 // Databricks'.
 var ErrNoBudget = errors.New("draw from the request budget")
 
+// clockSlack is by how much two conversions of one time from the database's clock to ours may differ.
+const clockSlack = 5 * time.Millisecond
+
 // Pacer paces one connection's requests within one process.
 type Pacer struct {
 	pool         *pgxpool.Pool
 	log          *zap.Logger
 	connectionID string
 
-	turns     turns
-	grant     grant // in local time; guarded by turns
-	throttled atomic.Bool
+	turns turns
+	// These are in local time, and guarded by turns.
+	grant    grant
+	used     int // slots of the grant
+	lastSent time.Time
+
+	unreported  atomic.Int64 // requests that the budget has not been told of
+	pausedUntil atomic.Pointer[time.Time]
 }
 
 // New returns the Pacer of a connection. A process needs just one for each.
 func New(pool *pgxpool.Pool, log *zap.Logger, connectionID string) *Pacer {
-	return &Pacer{pool: pool, log: log, connectionID: connectionID}
+	p := &Pacer{pool: pool, log: log, connectionID: connectionID}
+	p.pausedUntil.Store(&time.Time{})
+	return p
 }
 
 // Wait returns when one request may leave.
@@ -44,13 +54,13 @@ func (p *Pacer) Wait(ctx context.Context, priority Priority) error {
 	}
 	defer p.turns.release()
 	for {
-		if p.throttled.Swap(false) || p.grant.slots == 0 {
+		if p.grant.slots == 0 || p.isPausedAt(p.grant.next) {
 			if err := p.draw(ctx); err != nil {
 				return err
 			}
 		}
 		slot := p.grant.next
-		if wait := time.Until(slot); wait > 0 {
+		if wait := time.Until(p.grant.earliest(p.lastSent)); wait > 0 {
 			select {
 			case <-time.After(wait):
 			case <-ctx.Done():
@@ -58,17 +68,22 @@ func (p *Pacer) Wait(ctx context.Context, priority Priority) error {
 			}
 		}
 		p.grant.next, p.grant.slots = slot.Add(p.grant.interval), p.grant.slots-1
-		if time.Since(slot) <= lateness && !p.throttled.Load() {
+		if now := time.Now(); now.Sub(slot) <= lateness && !p.isPausedAt(now) {
+			p.used, p.lastSent = p.used+1, now
+			p.unreported.Add(1)
 			return nil
 		}
 	}
 }
 
+func (p *Pacer) isPausedAt(t time.Time) bool { return t.Before(*p.pausedUntil.Load()) }
+
 func (p *Pacer) draw(ctx context.Context) error {
-	p.grant = grant{}
+	d := demand{sent: int(p.unreported.Swap(0)), wanted: max(1+p.turns.waiters(), 2*p.used)}
+	p.grant, p.used = grant{}, 0
 	var drawn grant
 	err := p.change(ctx, func(b *budget, now time.Time, ceiling float64) {
-		drawn = b.grant(now, ceiling)
+		drawn = b.grant(now, ceiling, d)
 		drawn.next = time.Now().Add(drawn.next.Sub(now))
 	})
 	if err != nil {
@@ -78,13 +93,15 @@ func (p *Pacer) draw(ctx context.Context) error {
 	return nil
 }
 
-// Throttled pauses and slows the whole connection after a 429.
-func (p *Pacer) Throttled(ctx context.Context, retryAfter time.Duration) {
-	err := p.change(ctx, func(b *budget, now time.Time, _ float64) { b.throttle(now, retryAfter) })
+// Throttled pauses and slows the whole connection after a 429 to a request that left at sentAt.
+func (p *Pacer) Throttled(ctx context.Context, sentAt time.Time, retryAfter time.Duration) {
+	err := p.change(ctx, func(b *budget, now time.Time, _ float64) {
+		b.throttle(now, now.Add(-time.Since(sentAt)), retryAfter, int(p.unreported.Swap(0)))
+		p.pausedUntil.Store(new(time.Now().Add(b.pausedUntil.Sub(now) - clockSlack)))
+	})
 	if err != nil && ctx.Err() == nil {
 		p.log.Warn("could not record that Databricks throttles", zap.String("connection", p.connectionID), zap.Error(err))
 	}
-	p.throttled.Store(true)
 }
 
 func (p *Pacer) change(ctx context.Context, apply func(b *budget, now time.Time, ceiling float64)) error {
@@ -93,11 +110,15 @@ func (p *Pacer) change(ctx context.Context, apply func(b *budget, now time.Time,
 		if err != nil {
 			return err
 		}
-		b := budget{row.NextSlotAt, row.PausedUntil, row.ThrottledAt, row.Rate, row.RefusedRate}
+		b := budget{row.NextSlotAt, row.PausedUntil, row.Rate, hiddenLimit{
+			refusedRate: row.RefusedRate, provenRate: row.ProvenRate, strain: row.Strain, since: row.RefusedAt,
+			accepted: row.Accepted, pause: time.Duration(row.PauseMs) * time.Millisecond, heededAt: row.HeededAt,
+		}}
 		apply(&b, row.Now, row.Ceiling)
 		return db.New(tx).SaveBudget(ctx, db.SaveBudgetParams{
-			ConnectionID: p.connectionID, NextSlotAt: b.nextSlot, PausedUntil: b.pausedUntil, ThrottledAt: b.throttledAt,
-			Rate: b.rate, RefusedRate: b.refusedRate,
+			ConnectionID: p.connectionID, NextSlotAt: b.nextSlot, PausedUntil: b.pausedUntil, Rate: b.rate,
+			RefusedRate: b.limit.refusedRate, ProvenRate: b.limit.provenRate, Strain: b.limit.strain, RefusedAt: b.limit.since,
+			Accepted: b.limit.accepted, PauseMs: b.limit.pause.Milliseconds(), HeededAt: b.limit.heededAt,
 		})
 	})
 }

@@ -50,6 +50,15 @@ func (t *turns) take(ctx context.Context, priority Priority) error {
 	return ctx.Err()
 }
 
+func (t *turns) waiters() (n int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, queue := range t.waiting {
+		n += len(queue)
+	}
+	return n
+}
+
 func (t *turns) release() {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -19,11 +19,12 @@ func (q *Queries) DeleteBudget(ctx context.Context, connectionID string) error {
 
 const lockBudget = `-- name: LockBudget :one
 WITH locked AS (
-    INSERT INTO request_budgets (connection_id, next_slot_at, paused_until, throttled_at, rate, refused_rate)
-    SELECT k.id, 'epoch', 'epoch', 'epoch', 0, 0 FROM connections k WHERE k.id = $1
+    INSERT INTO request_budgets (connection_id)
+    SELECT k.id FROM connections k WHERE k.id = $1
     ON CONFLICT (connection_id) DO UPDATE SET rate = request_budgets.rate
-    RETURNING connection_id, next_slot_at, paused_until, throttled_at, rate, refused_rate)
-SELECT l.next_slot_at, l.paused_until, l.throttled_at, l.rate, l.refused_rate,
+    RETURNING connection_id, next_slot_at, paused_until, rate, refused_rate, proven_rate, strain, refused_at, accepted, pause_ms, heeded_at)
+SELECT l.next_slot_at, l.paused_until, l.rate,
+       l.refused_rate, l.proven_rate, l.strain, l.refused_at, l.accepted, l.pause_ms, l.heeded_at,
        c.max_requests_per_second AS ceiling, clock_timestamp()::timestamptz AS now
 FROM locked l JOIN connections c ON c.id = l.connection_id
 `
@@ -31,9 +32,14 @@ FROM locked l JOIN connections c ON c.id = l.connection_id
 type LockBudgetRow struct {
 	NextSlotAt  time.Time
 	PausedUntil time.Time
-	ThrottledAt time.Time
 	Rate        float64
 	RefusedRate float64
+	ProvenRate  float64
+	Strain      float64
+	RefusedAt   time.Time
+	Accepted    float64
+	PauseMs     int64
+	HeededAt    time.Time
 	Ceiling     float64
 	Now         time.Time
 }
@@ -45,9 +51,14 @@ func (q *Queries) LockBudget(ctx context.Context, connectionID string) (LockBudg
 	err := row.Scan(
 		&i.NextSlotAt,
 		&i.PausedUntil,
-		&i.ThrottledAt,
 		&i.Rate,
 		&i.RefusedRate,
+		&i.ProvenRate,
+		&i.Strain,
+		&i.RefusedAt,
+		&i.Accepted,
+		&i.PauseMs,
+		&i.HeededAt,
 		&i.Ceiling,
 		&i.Now,
 	)
@@ -56,17 +67,23 @@ func (q *Queries) LockBudget(ctx context.Context, connectionID string) (LockBudg
 
 const saveBudget = `-- name: SaveBudget :exec
 UPDATE request_budgets
-SET next_slot_at = $1, paused_until = $2, throttled_at = $3,
-    rate = $4, refused_rate = $5
-WHERE connection_id = $6
+SET next_slot_at = $1, paused_until = $2, rate = $3,
+    refused_rate = $4, proven_rate = $5, strain = $6, refused_at = $7,
+    accepted = $8, pause_ms = $9, heeded_at = $10
+WHERE connection_id = $11
 `
 
 type SaveBudgetParams struct {
 	NextSlotAt   time.Time
 	PausedUntil  time.Time
-	ThrottledAt  time.Time
 	Rate         float64
 	RefusedRate  float64
+	ProvenRate   float64
+	Strain       float64
+	RefusedAt    time.Time
+	Accepted     float64
+	PauseMs      int64
+	HeededAt     time.Time
 	ConnectionID string
 }
 
@@ -74,9 +91,14 @@ func (q *Queries) SaveBudget(ctx context.Context, arg SaveBudgetParams) error {
 	_, err := q.db.Exec(ctx, saveBudget,
 		arg.NextSlotAt,
 		arg.PausedUntil,
-		arg.ThrottledAt,
 		arg.Rate,
 		arg.RefusedRate,
+		arg.ProvenRate,
+		arg.Strain,
+		arg.RefusedAt,
+		arg.Accepted,
+		arg.PauseMs,
+		arg.HeededAt,
 		arg.ConnectionID,
 	)
 	return err
