@@ -33,7 +33,7 @@ func watch(b *testing.B, span time.Duration, loads []paced, judge func(paced, fa
 	span = max(scaled(span), 5*time.Second)
 	rigs, starts := make([]*rig, len(loads)), make([]atomic.Pointer[time.Time], len(loads))
 	for i, load := range loads {
-		requests := min(load.ceiling, cmp.Or(load.faults.RateLimit, load.ceiling)) * (span + 10*time.Second).Seconds()
+		requests := min(load.ceiling, cmp.Or(load.faults.RateLimit, load.ceiling)) * (span + 20*time.Second).Seconds()
 		rigs[i] = newRig(b, newEstate(fakeworkspace.EstateSpec{Spaces: load.spaces, Conversations: int(requests / 2)}, fakeworkspace.Faults{Latency: latency}))
 		for range load.replicas - 1 {
 			servicetest.Start(b, rigs[i].databaseURL)
@@ -51,10 +51,12 @@ func watch(b *testing.B, span time.Duration, loads []paced, judge func(paced, fa
 	}
 }
 
-// start begins the load. The workspace's faults and its record begin with the first listing of conversations.
+// start begins the load. The ceiling, the workspace's faults and its record begin after the scan.
 func (r *rig) start(load paced, started *atomic.Pointer[time.Time]) {
-	r.connect(inventory.Input{InitialReach: new(allHistory), MaxRequestsPerSecond: &load.ceiling, SyncPaused: new(true)})
+	r.connect(inventory.Input{InitialReach: new(allHistory), MaxRequestsPerSecond: new(liftedCeiling), SyncPaused: new(true)})
 	r.awaitIdle()
+	r.Patch(r.connection, inventory.Input{MaxRequestsPerSecond: &load.ceiling}, nil)
+	time.Sleep(100 * time.Millisecond) // for the scan's last grant to lapse
 	load.faults.Latency = latency
 	r.workspace.SetFaults(load.faults)
 	r.workspace.ResetRequests()

@@ -8,7 +8,7 @@ import (
 const (
 	// A slot may be used up to lateness after its time. Headroom leaves room for that within any one second.
 	lateness = 25 * time.Millisecond
-	headroom = 0.975
+	headroom = 0.97
 
 	grantSpan = 50 * time.Millisecond
 

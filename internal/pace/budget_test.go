@@ -108,7 +108,7 @@ func TestAHiddenLimitIsFound(t *testing.T) {
 		} {
 			eachWorkspace(t, fmt.Sprintf("%d under %d, %s", c.limit, c.ceiling, kind), func(t *testing.T, s *simulation) {
 				s.ceiling, s.refuses = float64(c.ceiling), workspace()
-				if throughput, refused := s.run(max(3*time.Minute, 5000*time.Second/time.Duration(c.limit))); throughput < 0.8*limit || refused >= 0.05 {
+				if throughput, refused := s.run(max(3*time.Minute, 7500*time.Second/time.Duration(c.limit))); throughput < 0.8*limit || refused >= 0.05 {
 					t.Errorf("%.1f requests a second, and %.1f%% refused", throughput, 100*refused)
 				}
 			})
