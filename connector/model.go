@@ -14,6 +14,7 @@ type Identity struct {
 // Space is a Genie space.
 type Space struct {
 	ID, Title, Description, WarehouseID string
+	UpdateTime                          string // as sent, in RFC 3339; older workspaces send none
 }
 
 // Mode says how a conversation is held.

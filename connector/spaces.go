@@ -10,10 +10,14 @@ type wireSpace struct {
 	Title       scalar `json:"title"`
 	Description scalar `json:"description"`
 	WarehouseID scalar `json:"warehouse_id"`
+	UpdateTime  scalar `json:"update_time"`
 }
 
 func (w wireSpace) space() Space {
-	return Space{ID: clean(w.SpaceID), Title: string(w.Title), Description: string(w.Description), WarehouseID: string(w.WarehouseID)}
+	return Space{
+		ID: clean(w.SpaceID), Title: string(w.Title), Description: string(w.Description), WarehouseID: string(w.WarehouseID),
+		UpdateTime: string(w.UpdateTime),
+	}
 }
 
 // Spaces lists every space that the identity sees, each once. A listing that cannot be completed is an error.

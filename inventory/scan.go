@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -52,7 +53,7 @@ func (s *Service) ScanStep(ctx context.Context, step *jobs.Step, conn Connection
 		// The setting only sharpens a remedy, and many identities may not read it.
 		conn.ChatSharing, _ = client.ChatSharing(ctx)
 	}
-	return 0, pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+	err = pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
 		if err := conn.HoldAlone(ctx, tx); err != nil {
 			return err
 		}
@@ -70,10 +71,18 @@ func (s *Service) ScanStep(ctx context.Context, step *jobs.Step, conn Connection
 			}
 			return step.Finish(ctx, tx, jobs.Failed, failure.Error())
 		}
-		if err := s.storeFindings(ctx, tx, conn, known, findings); err != nil {
-			return err
-		}
-		return step.Finish(ctx, tx, jobs.Succeeded, leftOpen(findings))
+		return s.storeFindings(ctx, tx, conn, known, findings)
+	})
+	if err != nil || failure != nil {
+		return 0, err
+	}
+	// This comes last, so that it knows the spaces just registered and does not hold up their first sync.
+	unread, err := s.readConfigurations(ctx, client, conn, findings)
+	if err != nil {
+		return 0, err
+	}
+	return 0, pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+		return step.Finish(ctx, tx, jobs.Succeeded, strings.TrimSpace(leftOpen(findings)+" "+unread))
 	})
 }
 

@@ -80,6 +80,25 @@ CREATE TABLE spaces (
 );
 CREATE INDEX spaces_by_connection ON spaces (connection_id);
 
+-- Each configuration that a scan has seen in a registered space. Like the traces that name it, it outlives a disconnect.
+CREATE TABLE space_versions (
+    space_key bigint NOT NULL REFERENCES spaces,
+    number    bigint NOT NULL,
+    seen_at   timestamptz NOT NULL,
+    hash      text NOT NULL,
+    -- Against the version before. Not jsonb, which refuses some text.
+    changes   json NOT NULL,
+    content   text NOT NULL,
+    PRIMARY KEY (space_key, number)
+);
+
+-- When Databricks last answered a request for a space's configuration, and the update_time that the space then had.
+CREATE TABLE configuration_checks (
+    space_key   bigint PRIMARY KEY REFERENCES spaces,
+    update_time text NOT NULL,
+    checked_at  timestamptz NOT NULL
+);
+
 -- The state behind a connection's request ceiling. It changes many times a second and is worth nothing after a crash.
 CREATE UNLOGGED TABLE request_budgets (
     connection_id text PRIMARY KEY,

@@ -6,12 +6,14 @@ import (
 	"github.com/genietrail/genietrail/internal/access"
 	"github.com/genietrail/genietrail/internal/page"
 	"github.com/genietrail/genietrail/internal/trace"
+	"github.com/genietrail/genietrail/inventory"
 )
 
 // Trace is a trace as it is shown singly.
 type Trace struct {
 	trace.Detail
-	ContinuedBy []trace.Continuation `json:"continued_by,omitempty" doc:"The turns that go on from its approvals and questions"`
+	ContinuedBy  []trace.Continuation   `json:"continued_by,omitempty" doc:"The turns that go on from its approvals and questions"`
+	SpaceVersion *inventory.VersionName `json:"space_version" doc:"The version of the space's configuration last seen before the turn; null if none was"`
 }
 
 // Traces lists the traces that the filter selects and the caller may read, newest first.
@@ -25,6 +27,10 @@ func (a *App) Trace(ctx context.Context, caller access.Caller, id string) (Trace
 	if err != nil {
 		return Trace{}, err
 	}
-	continuations, err := a.traces.Continuations(ctx, &t)
-	return Trace{Detail: t.Detail(), ContinuedBy: continuations}, err
+	shown := Trace{Detail: t.Detail()}
+	if shown.SpaceVersion, err = a.inventory.VersionAt(ctx, t.WorkspaceID, t.SpaceID, t.OccurredAt); err != nil {
+		return Trace{}, err
+	}
+	shown.ContinuedBy, err = a.traces.Continuations(ctx, &t)
+	return shown, err
 }
