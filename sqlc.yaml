@@ -28,3 +28,4 @@ sql:
   - { <<: *package, queries: internal/pace/queries, gen: { go: { <<: *go, out: internal/pace/internal/db } } }
   - { <<: *package, queries: internal/access/queries, gen: { go: { <<: *go, out: internal/access/internal/db } } }
   - { <<: *package, queries: sync/table/queries, gen: { go: { <<: *go, out: sync/table/internal/db } } }
+  - { <<: *package, queries: internal/alert/queries, gen: { go: { <<: *go, out: internal/alert/internal/db } } }

@@ -11,6 +11,7 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"github.com/genietrail/genietrail/connector"
+	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/inventory"
 	"github.com/genietrail/genietrail/policy"
 )
@@ -19,6 +20,7 @@ type serveCommand struct {
 	DatabaseURL string        `name:"database-url" env:"GENIETRAIL_DATABASE_URL" placeholder:"URL" help:"An external PostgreSQL. Default: a private one, in the data directory."`
 	DataDir     string        `env:"GENIETRAIL_DATA_DIR" placeholder:"DIR" help:"Where the private database, its admin token and its key are kept. Default: the platform's state directory."`
 	Listen      string        `env:"GENIETRAIL_LISTEN" default:"${listen}" help:"The address of the API and the console."`
+	PublicURL   string        `name:"public-url" env:"GENIETRAIL_PUBLIC_URL" placeholder:"URL" help:"Where people reach the console, for the links in alerts. Default: the listen address."`
 	LogLevel    zapcore.Level `env:"GENIETRAIL_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
 
 	Profile     string  `group:"Workspace to connect" placeholder:"NAME" help:"A profile of .databrickscfg. Default: DATABRICKS_HOST and its credential, if set."`
@@ -47,6 +49,9 @@ func (c serveCommand) Run(ctx context.Context) error {
 	cfg := serviceConfig{
 		databaseURL: strings.TrimSpace(c.DatabaseURL), dataDir: c.DataDir, listen: c.Listen, log: newLogger(c.LogLevel),
 		adminToken: os.Getenv("GENIETRAIL_ADMIN_TOKEN"), secretKey: os.Getenv("GENIETRAIL_SECRET_KEY"),
+	}
+	if cfg.publicURL, err = parse.BaseURL(c.PublicURL); err != nil {
+		return fmt.Errorf("--public-url: %w", err)
 	}
 	cfg.prepare = func(ctx context.Context, s *service) error {
 		if !found {

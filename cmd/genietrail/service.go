@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,6 +33,7 @@ const (
 // serviceConfig is what serve and demo differ in.
 type serviceConfig struct {
 	databaseURL, dataDir, listen string
+	publicURL                    string
 	adminToken, secretKey        string
 	log                          *zap.Logger
 	// prepare runs before any request is served, and alongside while they are. An error from either ends the service.
@@ -91,7 +93,9 @@ func (s *service) run(ctx context.Context, cfg serviceConfig, listener net.Liste
 	if err := postgres.Migrate(ctx, pool); err != nil {
 		return err
 	}
-	if s.app, err = app.New(ctx, app.Config{Pool: pool, Now: time.Now, Log: cfg.log, Key: s.key, AdminToken: s.adminToken}); err != nil {
+	if s.app, err = app.New(ctx, app.Config{
+		Pool: pool, Now: time.Now, Log: cfg.log, Key: s.key, AdminToken: s.adminToken, PublicURL: cmp.Or(cfg.publicURL, s.url),
+	}); err != nil {
 		return err
 	}
 	if err := cfg.prepare(ctx, s); err != nil {

@@ -38,6 +38,8 @@ func Mount(mux *http.ServeMux, service *app.App, log *zap.Logger, version string
 	s.runRoutes()
 	s.traceRoutes()
 	s.insightRoutes()
+	s.alertRoutes()
+	s.versionRoutes()
 	s.accessRoutes()
 	s.tableRoutes()
 

@@ -14,6 +14,7 @@ import (
 	"github.com/genietrail/genietrail/connector"
 	"github.com/genietrail/genietrail/coverage"
 	"github.com/genietrail/genietrail/internal/access"
+	"github.com/genietrail/genietrail/internal/alert"
 	"github.com/genietrail/genietrail/internal/insight"
 	"github.com/genietrail/genietrail/internal/jobs"
 	"github.com/genietrail/genietrail/internal/secret"
@@ -30,6 +31,7 @@ type Config struct {
 	Log        *zap.Logger
 	Key        secret.Key
 	AdminToken string
+	PublicURL  string // where people reach the console, for the links in alerts
 	Connector  connector.Options
 }
 
@@ -47,6 +49,7 @@ type App struct {
 	sync      *sync.Service
 	tables    *table.Service
 	coverage  *coverage.Service
+	alerts    *alert.Service
 }
 
 // New wires the packages together. It fails if the key is not this database's.
@@ -60,6 +63,7 @@ func New(ctx context.Context, cfg Config) (*App, error) {
 	a.traces = trace.NewStore(a.pool, a.Now)
 	a.insights = insight.New(a.pool, a.Now, a.traces)
 	a.coverage = coverage.New(a.pool, a.Now)
+	a.alerts = alert.New(alert.Config{Pool: a.pool, Now: a.Now, Log: a.log, Key: cfg.Key, PublicURL: cfg.PublicURL})
 	a.inventory = inventory.New(inventory.Config{
 		Pool: a.pool, Now: a.Now, Log: a.log, Key: cfg.Key, Runs: a.runs, Connector: cfg.Connector, Events: events{a},
 	})

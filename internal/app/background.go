@@ -31,13 +31,13 @@ type chore struct {
 }
 
 func (a *App) chores() []chore {
-	return []chore{
+	return append([]chore{
 		{"fire schedules", 250 * time.Millisecond, a.fireSchedules},
 		{"read trace tables that are due", time.Second, a.readDueTables},
 		{"refresh lapsed coverage", time.Second, a.refreshLapsed},
 		{"pack turns for insights", 5 * time.Second, a.insights.Pack},
 		{"rescue runs", 2 * time.Second, a.runs.Rescue},
-	}
+	}, a.alertChores()...)
 }
 
 // Run does the service's own work until ctx ends, and then drains.

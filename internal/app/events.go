@@ -12,7 +12,7 @@ import (
 type events struct{ *App }
 
 func (e events) ProjectCreated(ctx context.Context, tx pgx.Tx, projectID, templateID string) error {
-	return nil
+	return e.alerts.CopyRules(ctx, tx, projectID, templateID)
 }
 
 func (e events) Registered(ctx context.Context, tx pgx.Tx, conn inventory.Connection, spaces []inventory.Space) error {

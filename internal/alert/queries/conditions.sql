@@ -1,0 +1,29 @@
+-- name: TroubledConnections :many
+SELECT c.id, c.name, c.status,
+       ARRAY(SELECT s.project_id FROM spaces s WHERE s.connection_id = c.id AND s.registration = 'registered')::text[] AS project_ids
+FROM connections c WHERE c.status <> 'ok' ORDER BY c.id;
+
+-- name: SpacesAwaitingApproval :many
+SELECT c.id AS connection_id, c.name AS connection_name, s.workspace_id, s.space_id, s.title
+FROM spaces s JOIN connections c ON c.id = s.connection_id
+WHERE s.registration = 'awaiting_approval' ORDER BY lower(s.title), s.key;
+
+-- name: UncoveredSpaces :many
+-- A gap is recent if it lies in a turn or conversation that no backfill can have added, and that is not old.
+SELECT c.id AS connection_id, c.name AS connection_name, s.workspace_id, s.space_id, s.title, s.project_id::text, v.state,
+       (p.list_error IS NOT NULL)::boolean AS list_failed,
+       (v.state = 'sync_failing' AND EXISTS (
+           SELECT FROM (SELECT r.finished_at FROM runs r WHERE r.connection_id = c.id AND r.kind = 'sync' ORDER BY r.position DESC LIMIT 1) latest
+           WHERE latest.finished_at IS NULL OR latest.finished_at > v.since))::boolean AS sync_tried,
+       (v.state IN ('chat_sharing_disabled', 'partial_data') AND (
+           coalesce(p.failing_conversations, 0) > 0
+           OR EXISTS (SELECT FROM traces t WHERE t.space_id = s.space_id AND t.workspace_id = s.workspace_id AND t.partial AND t.occurred_at >= w.start)
+           OR EXISTS (SELECT FROM conversations x WHERE x.space_key = s.key AND x.refused AND NOT x.deleted AND x.created_at >= w.start)
+       ))::boolean AS recent_gap
+FROM spaces s
+JOIN connections c ON c.id = s.connection_id
+JOIN coverage v ON v.space_key = s.key
+LEFT JOIN space_progress p ON p.space_key = s.key
+CROSS JOIN LATERAL (SELECT greatest(@recent::timestamptz, s.registered_at - make_interval(secs => c.initial_reach_seconds)) AS start) w
+WHERE s.registration = 'registered' AND v.state <> 'monitoring_active'
+ORDER BY lower(s.title), s.key;
