@@ -33,9 +33,8 @@ var (
 	routeCancel        = route{"POST", "/api/2.0/sql/statements/*/cancel"}
 
 	allowList = []route{
-		routeStatements, routeStatement, routeChunk, routeCancel,
 		routeSpaces, routeSpace, routeConversations, routeMessages, routeResult, routeItems, routeChatSharing,
-		routeMe, routeUser, routePrincipal, routeHostMetadata,
+		routeMe, routeUser, routePrincipal, routeStatements, routeStatement, routeChunk, routeCancel, routeHostMetadata,
 		{"GET", "/oidc" + oauthMetadataSuffix},
 		{"GET", "/oidc/accounts/*" + oauthMetadataSuffix},
 		routeToken,
