@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -18,7 +19,7 @@ var errTooLarge = errors.New("over 32 MiB")
 
 // bodyReader bounds the memory in replies, however many callers there are. A body moves to a larger class of buffer as
 // it outgrows one, and the larger classes have few buffers. Bodies only move up, so the waits cannot deadlock.
-type bodyReader [3]*bufferClass
+type bodyReader [4]*bufferClass
 
 type bufferClass struct {
 	size  int
@@ -30,7 +31,7 @@ type bufferClass struct {
 }
 
 func newBodyReader() *bodyReader {
-	return &bodyReader{newBufferClass(32<<10, maxCallers), newBufferClass(1<<20, 4), newBufferClass(maxReplyBytes, 1)}
+	return &bodyReader{newBufferClass(32<<10, maxCallers), newBufferClass(1<<20, 4), newBufferClass(4<<20, 2), newBufferClass(maxReplyBytes, 1)}
 }
 
 func newBufferClass(size, count int) *bufferClass {
@@ -65,11 +66,25 @@ func (c *bufferClass) take() *[]byte {
 	return new(make([]byte, c.size+1)) // the spare byte shows that a body goes on
 }
 
+// admitter is asked once, before a body outgrows the smallest class. It may be nil.
+type admitter func(context.Context) error
+
 // read returns the whole body, which is valid until release. Call release after an error too. pauseTimeout is called
 // around each wait for a buffer, which is no fault of the server's.
-func (r *bodyReader) read(ctx context.Context, resp *http.Response, pauseTimeout func() (resume func())) (body []byte, release func(), err error) {
+func (r *bodyReader) read(ctx context.Context, resp *http.Response, admit admitter, pauseTimeout func() (resume func())) (body []byte, release func(), err error) {
 	release = func() {}
-	for _, class := range r {
+	for i, class := range r {
+		if i == 1 && admit != nil {
+			// The wait may be for other calls to finish, so it must hold no buffer that they need.
+			body = bytes.Clone(body)
+			release()
+			release = func() {}
+			resume := pauseTimeout()
+			err := admit(ctx)
+			if resume(); err != nil {
+				return nil, release, err
+			}
+		}
 		if resp.ContentLength > int64(class.size) {
 			continue
 		}

@@ -1,6 +1,9 @@
 package connector
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 // The types in this file are what callers see of Databricks' replies. Their text is valid UTF-8 without NUL, and a time
 // that Databricks left out is the zero time.
@@ -154,4 +157,6 @@ type Column struct {
 // text and three bytes of punctuation.
 type ResultLimit struct {
 	Rows, Bytes int
+	// Admit, if set, is called before a reply of over 32 KiB is read, and may wait until there is memory for its rows.
+	Admit func(context.Context) error
 }

@@ -39,10 +39,11 @@ type wireStatement struct {
 // Result reads the stored result of a query; it never runs one. In agent mode, a SQL call's id is the attachmentID.
 func (c *Client) Result(ctx context.Context, spaceID, conversationID, messageID, attachmentID string, limit ResultLimit) (Result, error) {
 	var result Result
-	err := c.get(ctx, routeResult.with(spaceID, conversationID, messageID, attachmentID), nil, func(body []byte) (failure *Error) {
+	request := call{client: c, admit: limit.Admit, decode: func(body []byte) (failure *Error) {
 		result, failure = decodeResult(body, limit)
 		return failure
-	})
+	}}
+	err := request.get(ctx, routeResult.with(spaceID, conversationID, messageID, attachmentID), nil)
 	if failure, ok := errors.AsType[*Error](err); ok && failure.saysExpired {
 		return Result{State: ResultExpired}, nil
 	}

@@ -27,6 +27,7 @@ var errWaiting = errors.New("wait for the request ceiling")
 type call struct {
 	client    *Client
 	anonymous bool // discovery and the token request carry no bearer token
+	admit     admitter
 	decode    decoder
 
 	header            http.Header // of the last reply
@@ -104,7 +105,7 @@ func (c *call) attempt(req *http.Request) (err error) {
 	}
 	c.sentAt = time.Now()
 	var failure *Error
-	if c.header, failure = c.client.transport.send(req, bearer, c.decode); failure == nil {
+	if c.header, failure = c.client.transport.send(req, bearer, c.admit, c.decode); failure == nil {
 		return nil
 	}
 	if ctx.Err() == nil {

@@ -58,7 +58,7 @@ func (t *transport) permit(req *http.Request) *Error {
 type decoder func(body []byte) *Error
 
 // send makes one attempt. It returns the reply's header, if there was a reply, also with an error.
-func (t *transport) send(req *http.Request, bearer string, decode decoder) (http.Header, *Error) {
+func (t *transport) send(req *http.Request, bearer string, admit admitter, decode decoder) (http.Header, *Error) {
 	if refused := t.permit(req); refused != nil {
 		return nil, refused
 	}
@@ -86,7 +86,7 @@ func (t *transport) send(req *http.Request, bearer string, decode decoder) (http
 		}
 		return resp.Header, failure
 	}
-	body, release, err := t.bodies.read(ctx, resp, func() (resume func()) {
+	body, release, err := t.bodies.read(ctx, resp, admit, func() (resume func()) {
 		timer.Stop()
 		return func() { timer.Reset(t.timeout) }
 	})

@@ -25,7 +25,7 @@ func TestAllowListRefusesBeforeSending(t *testing.T) {
 		{"POST", message + "/attachments/a/execute-query"}, {"GET", message + "/attachments/a/execute-query"},
 		{"GET", "/api/2.0/secrets/get"}, {"GET", "/api/2.0/genie/spaces/"}, {"GET", "/api/2.0/genie/spaces/%2e%2e"},
 	} {
-		_, failure := w.transport.send(must(http.NewRequestWithContext(t.Context(), r.method, w.server.URL+r.path, nil))(t), "", nil)
+		_, failure := w.transport.send(must(http.NewRequestWithContext(t.Context(), r.method, w.server.URL+r.path, nil))(t), "", nil, nil)
 		wantCause(t, failure, CauseNotAllowed)
 	}
 	for _, id := range []string{"", ".", "..", "../x", "a/execute-query", `a\b`, "a%2Fb", "..;", "a\nb"} {

@@ -19,7 +19,7 @@ import (
 
 const (
 	maxBatchReads = 256
-	maxBatchBytes = 8 << 20
+	maxBatchBytes = 4 << 20
 	maxBatchWait  = 200 * time.Millisecond
 	committers    = 2
 )
@@ -49,15 +49,13 @@ func (p *pass) gather(ctx context.Context, reads <-chan read) (batch []read) {
 			if !open {
 				return batch
 			}
-			if batch = append(batch, r); len(batch) == p.queue.held() {
+			if batch = append(batch, r); len(batch) == p.queue.held() || len(reads) == 0 && p.memory.isShort() {
 				return batch
 			}
 			if deadline == nil {
 				deadline = time.After(maxBatchWait)
 			}
-			for _, t := range slices.Concat(r.batch.Added, r.batch.Changed) {
-				size += t.Size()
-			}
+			size += r.claim.bytes
 		case <-deadline:
 			return batch
 		case <-ctx.Done():

@@ -124,6 +124,7 @@ func (p *pass) spaceKeys() []int64 {
 
 // work lists, plans, reads and commits side by side, and reports whether nothing is left to do.
 func (p *pass) work(ctx context.Context) (drained bool, err error) {
+	defer p.queue.abandon()
 	group, ctx := errgroup.WithContext(ctx)
 	reads := make(chan read, maxBatchReads)
 	group.Go(func() error {

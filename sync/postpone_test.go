@@ -51,7 +51,7 @@ func TestBackfillWaitsOutAPassingFailure(t *testing.T) {
 func TestBackfillGivesUpOnALastingFailureAndKeepsTheRest(t *testing.T) {
 	s := newOldScene(t)
 	before, broken := s.Space(s.space.ID).CompleteFrom, s.space.Conversations()[0]
-	s.reply(http.StatusInternalServerError, map[string]string{broken.ID+"/messages": ""})
+	s.reply(http.StatusInternalServerError, map[string]string{broken.ID + "/messages": ""})
 	run := s.Await(s.App.Backfill(s.Ctx, s.Admin, s.ConnectionID, s.space.ID, "", ""))
 	for range jobs.Patience {
 		run = s.Await(run, nil)

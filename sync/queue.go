@@ -18,12 +18,12 @@ type readQueue struct {
 	news chan struct{}
 
 	mu     sync.Mutex
-	inHand map[int64]bool // handed to a reader and not yet committed
+	inHand map[int64]*claim // handed to a reader and not yet committed
 	sealed bool
 }
 
 func newReadQueue() *readQueue {
-	return &readQueue{inHand: map[int64]bool{}, news: make(chan struct{}, 1)}
+	return &readQueue{inHand: map[int64]*claim{}, news: make(chan struct{}, 1)}
 }
 
 func (q *readQueue) wake() {
@@ -41,19 +41,27 @@ func (q *readQueue) seal() {
 	q.wake()
 }
 
-func (q *readQueue) take(key int64) {
+func (q *readQueue) take(key int64, claim *claim) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.inHand[key] = true
+	q.inHand[key] = claim
 }
 
 func (q *readQueue) release(reads []read) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for _, r := range reads {
+		r.claim.release()
 		delete(q.inHand, r.before.key)
 	}
 	q.wake()
+}
+
+// abandon gives back the memory of the reads that a pass, now ended, did not commit.
+func (q *readQueue) abandon() {
+	for _, claim := range q.inHand {
+		claim.release()
+	}
 }
 
 func (q *readQueue) held() int {
@@ -80,11 +88,12 @@ func (p *pass) readQueued(ctx context.Context, reads chan<- read) (drained bool,
 				return err
 			}
 			for _, c := range next {
-				if ctx.Err() != nil || p.isOvertime() {
+				if p.memory.awaitRoom(ctx) != nil || ctx.Err() != nil || p.isOvertime() {
 					break
 				}
-				p.queue.take(c.key)
-				readers.Go(func() error { return p.readInto(ctx, c, reads) })
+				claim := p.memory.claim()
+				p.queue.take(c.key, claim)
+				readers.Go(func() error { return p.readInto(ctx, c, claim, reads) })
 			}
 			if len(next) == 0 {
 				select {
@@ -101,11 +110,12 @@ func (p *pass) readQueued(ctx context.Context, reads chan<- read) (drained bool,
 	return drained, err
 }
 
-func (p *pass) readInto(ctx context.Context, c conversation, reads chan<- read) error {
-	r, err := p.read(ctx, c)
+func (p *pass) readInto(ctx context.Context, c conversation, claim *claim, reads chan<- read) error {
+	r, err := p.read(ctx, c, claim)
 	if err != nil {
 		return err
 	}
+	claim.settle(sizeOf(r.batch.Added) + sizeOf(r.batch.Changed))
 	select {
 	case reads <- r:
 		return nil

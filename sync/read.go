@@ -18,6 +18,7 @@ type read struct {
 	startedAt time.Time
 	retrying  bool // results that were unavailable were asked for again
 	batch     trace.Batch
+	claim     *claim // on the memory that batch takes
 
 	failure     error // the read does not count, though batch may hold what it did get
 	refused     bool
@@ -31,8 +32,8 @@ type read struct {
 }
 
 // read visits a conversation. It returns an error only for what ends the whole pass.
-func (p *pass) read(ctx context.Context, c conversation) (read, error) {
-	r := read{before: c, startedAt: p.Now()}
+func (p *pass) read(ctx context.Context, c conversation, claim *claim) (read, error) {
+	r := read{before: c, startedAt: p.Now(), claim: claim}
 	r.retrying = p.step.Kind == Backfill || p.step.Full || !c.retryAt.IsZero() && !c.retryAt.After(r.startedAt)
 	space := p.spaces[c.spaceKey]
 	messages, err := p.client.Messages(ctx, space.ID, c.id)
@@ -46,7 +47,7 @@ func (p *pass) read(ctx context.Context, c conversation) (read, error) {
 	var stored []trace.Trace
 	if c.hasTraces {
 		var storeErr error
-		if stored, storeErr = p.Traces.InConversation(ctx, p.conn.WorkspaceID, space.ID, c.id); storeErr != nil {
+		if stored, storeErr = p.loadStored(ctx, c, claim); storeErr != nil {
 			return read{}, storeErr
 		}
 	}
@@ -98,7 +99,9 @@ func (p *pass) readTurns(ctx context.Context, r *read, messages []connector.Mess
 	}
 	var fatal error
 	in.Fetch = func(attachmentID string, limit connector.ResultLimit) (connector.Result, error) {
+		limit.Admit = r.claim.reserve
 		result, err := p.client.Result(ctx, space.ID, r.before.id, in.Message.ID, attachmentID, limit)
+		r.claim.add(trace.RowsSize(result.Rows))
 		if inventory.Fatal(err) {
 			fatal = err
 		}

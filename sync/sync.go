@@ -42,10 +42,13 @@ type Config struct {
 }
 
 // Service syncs and backfills.
-type Service struct{ Config }
+type Service struct {
+	Config
+	memory *memory
+}
 
 // New returns a Service.
-func New(cfg Config) *Service { return &Service{cfg} }
+func New(cfg Config) *Service { return &Service{Config: cfg, memory: newMemory(memoryLimit)} }
 
 // Begin fixes the reach of spaces that are registered for the first time, and queues a sync unless syncing is paused.
 func (s *Service) Begin(ctx context.Context, tx pgx.Tx, conn inventory.Connection, spaces []inventory.Space) error {

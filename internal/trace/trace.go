@@ -150,16 +150,22 @@ func (t *Trace) Queries() []*Step {
 
 // Size is roughly the memory that the trace takes, in bytes.
 func (t *Trace) Size() int {
-	const perCell, perStep = 24, 1024
+	const perStep = 1024
 	size := len(t.Question)
 	for _, step := range t.Steps {
-		size += perStep + len(step.Input.SQL) + len(step.Input.Arguments) + len(step.Output.Text)
-		for _, row := range step.Output.Rows {
-			for _, cell := range row {
-				size += perCell
-				if cell != nil {
-					size += len(*cell)
-				}
+		size += perStep + len(step.Input.SQL) + len(step.Input.Arguments) + len(step.Output.Text) + RowsSize(step.Output.Rows)
+	}
+	return size
+}
+
+// RowsSize is roughly the memory that a result's rows take, in bytes.
+func RowsSize(rows [][]*string) (size int) {
+	const perCell = 32
+	for _, row := range rows {
+		for _, cell := range row {
+			size += perCell
+			if cell != nil {
+				size += len(*cell)
 			}
 		}
 	}
