@@ -28,16 +28,18 @@ const (
 
 type runArgs struct {
 	RunID string `json:"run_id"`
+	// Sharer is the connection whose share of the workers a background run counts against.
+	Sharer *string `json:"sharer,omitempty"`
 }
 
 func (runArgs) Kind() string { return "run" }
 
 func newRiver(r *Runner) (*river.Client[pgx.Tx], error) {
 	workers := river.NewWorkers()
-	river.AddWorker(workers, &runWorker{runner: r})
+	river.AddWorker(workers, &runWorker{runner: r, shares: shares{byConnection: map[string]share{}}})
 	client, err := river.NewClient(riverpgxv5.New(r.pool), &river.Config{
 		Workers: workers,
-		Queues:  map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 64}, backgroundQueue: {MaxWorkers: 8}},
+		Queues:  map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 64}, backgroundQueue: {MaxWorkers: backgroundWorkers}},
 		// LISTEN does not work behind a pooler in transaction mode.
 		PollOnly:             true,
 		FetchPollInterval:    200 * time.Millisecond,
@@ -69,11 +71,11 @@ func (r *Runner) Stop(ctx context.Context) error {
 }
 
 func (r *Runner) assignJob(ctx context.Context, tx pgx.Tx, run Run) error {
-	opts := &river.InsertOpts{}
+	args, opts := runArgs{RunID: run.ID}, &river.InsertOpts{}
 	if r.kinds[run.Kind].Background {
-		opts.Queue = backgroundQueue
+		args.Sharer, opts.Queue = run.ConnectionID, backgroundQueue
 	}
-	inserted, err := r.river.InsertTx(ctx, tx, runArgs{RunID: run.ID}, opts)
+	inserted, err := r.river.InsertTx(ctx, tx, args, opts)
 	if err == nil {
 		err = db.New(tx).AssignJob(ctx, inserted.Job.ID, run.ID)
 	}
@@ -116,11 +118,19 @@ func (r *Runner) rescue(ctx context.Context, tx pgx.Tx, run Run) error {
 type runWorker struct {
 	river.WorkerDefaults[runArgs]
 	runner *Runner
+	shares shares
 }
 
 // Work never fails its job. River would count every failure in a long run's life against it, those of a database outage too.
 func (w *runWorker) Work(ctx context.Context, job *river.Job[runArgs]) error {
+	sharer := job.Args.Sharer
+	if sharer != nil && !w.shares.take(*sharer) {
+		return river.JobSnooze(shareWait)
+	}
 	ended, wait, err := w.runner.work(ctx, job.Args.RunID, job.ID)
+	if sharer != nil {
+		wait = max(wait, w.shares.give(*sharer))
+	}
 	switch {
 	case ended:
 		return nil
