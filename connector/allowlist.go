@@ -19,6 +19,7 @@ var (
 	routeSpace         = route{"GET", "/api/2.0/genie/spaces/*"}
 	routeConversations = route{"GET", "/api/2.0/genie/spaces/*/conversations"}
 	routeMessages      = route{"GET", "/api/2.0/genie/spaces/*/conversations/*/messages"}
+	routeComments      = route{"GET", "/api/2.0/genie/spaces/*/conversations/*/list-comments"}
 	routeResult        = route{"GET", "/api/2.0/genie/spaces/*/conversations/*/messages/*/attachments/*/query-result"}
 	routeItems         = route{"GET", "/api/2.0/genie/agents/*/conversations/*/items"}
 	routeChatSharing   = route{"GET", "/api/2.1/settings/genie_chat_sharing"}
@@ -33,7 +34,7 @@ var (
 	routeCancel        = route{"POST", "/api/2.0/sql/statements/*/cancel"}
 
 	allowList = []route{
-		routeSpaces, routeSpace, routeConversations, routeMessages, routeResult, routeItems, routeChatSharing,
+		routeSpaces, routeSpace, routeConversations, routeMessages, routeComments, routeResult, routeItems, routeChatSharing,
 		routeMe, routeUser, routePrincipal, routeStatements, routeStatement, routeChunk, routeCancel, routeHostMetadata,
 		{"GET", "/oidc" + oauthMetadataSuffix},
 		{"GET", "/oidc/accounts/*" + oauthMetadataSuffix},

@@ -12,11 +12,12 @@ const (
 	maxPages = 10_000
 )
 
-// envelope is any of the lists. A reply fills one of the four arrays.
+// envelope is any of the lists. A reply fills one of the arrays.
 type envelope[T any] struct {
 	Spaces        []T `json:"spaces"`
 	Conversations []T `json:"conversations"`
 	Messages      []T `json:"messages"`
+	Comments      []T `json:"comments"`
 	Data          []T `json:"data"`
 
 	NextPageToken string `json:"next_page_token"`
@@ -32,6 +33,8 @@ func (e *envelope[T]) array(name string) []T {
 		return e.Conversations
 	case "messages":
 		return e.Messages
+	case "comments":
+		return e.Comments
 	}
 	return e.Data
 }

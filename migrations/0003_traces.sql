@@ -14,11 +14,14 @@ CREATE TABLE traces (
     latency_ms        bigint,
     -- Shared by near-identical questions.
     question_key      bigint NOT NULL,
+    -- Shared by turns whose last query is the same but for its literals.
+    sql_shape         bigint,
     tokens            bigint,
     cost              double precision,
     query_count       integer NOT NULL,
     partial           boolean NOT NULL,
     empty_result      boolean NOT NULL,
+    follow_up         boolean NOT NULL,
     private           boolean NOT NULL,
     deleted_at_source boolean NOT NULL,
     source            text NOT NULL,
@@ -43,6 +46,8 @@ CREATE TABLE traces (
     answer            text,
     error             text,
     rating_comment    text,
+    -- Null until they have been read.
+    comments          jsonb,
     -- The question, the SQL and the answer, folded for matching.
     search_text       text NOT NULL
 );
@@ -53,6 +58,7 @@ CREATE INDEX traces_by_user ON traces (user_id, occurred_at, id);
 CREATE INDEX traces_by_conversation ON traces (conversation_id);
 CREATE INDEX traces_by_question ON traces (question_key, occurred_at);
 CREATE INDEX traces_continuing ON traces (continues_id) WHERE continues_id IS NOT NULL;
+CREATE INDEX traces_by_sql ON traces (sql_shape, occurred_at) WHERE sql_shape IS NOT NULL;
 CREATE INDEX traces_partial ON traces (occurred_at, id) WHERE partial;
 CREATE INDEX traces_rated ON traces (rating, occurred_at, id) WHERE rating IS NOT NULL;
 CREATE INDEX traces_not_completed ON traces (status, occurred_at, id) WHERE status <> 'COMPLETED';
@@ -93,6 +99,7 @@ CREATE VIEW genie_turns AS
 SELECT t.id AS trace_id, t.source, t.workspace_id, t.space_id, t.conversation_id, t.message_id,
        t.project_id, t.pipeline_id, t.user_id, p.name AS user_name, t.question, t.answer, t.status,
        t.error_type, t.error, t.asked_at, t.latency_ms, t.query_count, t.empty_result, t.rating, t.rating_comment,
+       t.comments, t.follow_up, t.question_key, t.sql_shape,
        t.partial, t.gaps, t.private, t.deleted_at_source, t.model, t.tokens, t.cost, t.imported_at, t.updated_at,
        t.agent_name, t.outcome, t.channel, t.scheduled_task_id, t.continues_id
 FROM traces t

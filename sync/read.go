@@ -89,6 +89,9 @@ func (p *pass) readTurns(ctx context.Context, r *read, messages []connector.Mess
 	for i := range stored {
 		unseen[stored[i].MessageID] = &stored[i]
 	}
+	if len(messages) > 0 {
+		in.OpeningID = messages[0].ID
+	}
 	wanted := slices.DeleteFunc(messages, func(m connector.Message) bool { return !p.wants(r, in.Origin, m, unseen[m.ID] != nil) })
 	var items agentItems
 	if len(wanted) > 0 {
@@ -98,6 +101,7 @@ func (p *pass) readTurns(ctx context.Context, r *read, messages []connector.Mess
 		}
 	}
 	var fatal error
+	comments := p.readComments(ctx, r, wanted, unseen)
 	in.Fetch = func(attachmentID string, limit connector.ResultLimit) (connector.Result, error) {
 		limit.Admit = r.claim.reserve
 		result, err := p.client.Result(ctx, space.ID, r.before.id, in.Message.ID, attachmentID, limit)
@@ -114,6 +118,7 @@ func (p *pass) readTurns(ctx context.Context, r *read, messages []connector.Mess
 		if fatal != nil {
 			return fatal
 		}
+		reading.Comments = comments.of(&reading.Trace, in.Stored)
 		r.take(reading, in.Stored)
 		delete(unseen, m.ID)
 	}

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"hash/fnv"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -11,6 +12,13 @@ func (t *Trace) derive() {
 	t.Gaps, t.Steps = orEmpty(t.Gaps), orEmpty(t.Steps)
 	queries := t.Queries()
 	t.QueryCount, t.QuestionKey, t.EmptyResult = len(queries), questionKey(t.Question), false
+	t.SQLShape = nil
+	for _, query := range slices.Backward(queries) {
+		if query.Input.SQL != "" {
+			t.SQLShape = new(sqlShape(query.Input.SQL))
+			break
+		}
+	}
 	if len(queries) > 0 {
 		last := queries[len(queries)-1].Output
 		t.EmptyResult = last.RowCount != nil && *last.RowCount == 0 && last.Error == "" && Succeeded(t.Status)

@@ -76,10 +76,10 @@ func document(query *Step) string {
 	return strings.TrimSpace(doc.String())
 }
 
-// Redact removes the answer of a trace that is private at the source.
+// Redact removes, from a trace that is private at the source, the answer and the comments, which may quote it.
 func (s *Summary) Redact() {
 	if s.Private {
-		s.Answer = nil
+		s.Answer, s.RatingComment, s.Comments = nil, nil, nil
 	}
 }
 

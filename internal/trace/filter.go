@@ -44,6 +44,7 @@ type Filter struct {
 	MinLatencyMS   string `query:"min_latency_ms" doc:"Took this long or longer; 0 for every trace whose latency is known"`
 	ErrorType      string `query:"error_type"`
 	QuestionKey    string `query:"question_key" doc:"A trace's question_key, for the near-identical questions"`
+	SQLShape       string `query:"sql_shape" doc:"A trace's sql_shape, for the turns that ran the same SQL but for its literals"`
 	From           string `query:"from" doc:"Asked at or after: a time, a date, or a duration such as 7d for a week ago"`
 	To             string `query:"to" doc:"Asked before; a date includes that day"`
 }
@@ -83,7 +84,8 @@ func (f Filter) conditions(scope Scope, now time.Time) (*conditions, error) {
 	c.addIfSet("t.conversation_id = ?", parse.ConversationID(f.ConversationID))
 	f.addUser(c)
 	if err := cmp.Or(
-		f.Validate(), f.addSource(c), f.addRating(c), f.addQuestionKey(c), f.addSearch(c, scope),
+		f.Validate(), f.addSource(c), f.addRating(c), f.addSearch(c, scope),
+		c.addKey("question_key", f.QuestionKey), c.addKey("sql_shape", f.SQLShape),
 		c.addFlag("partial", f.Partial), c.addFlag("empty_result", f.EmptyResult), f.addHasQuery(c), f.addLatency(c),
 	); err != nil {
 		return nil, err
@@ -196,15 +198,16 @@ func (f Filter) addLatency(c *conditions) error {
 	return nil
 }
 
-func (f Filter) addQuestionKey(c *conditions) error {
-	if word(f.QuestionKey) == "" {
+// addKey narrows by a column of hashes that the filter's field is named after.
+func (c *conditions) addKey(column, typed string) error {
+	if word(typed) == "" {
 		return nil
 	}
-	key, err := strconv.ParseInt(word(f.QuestionKey), 10, 64)
+	key, err := strconv.ParseInt(word(typed), 10, 64)
 	if err != nil {
-		return problem.Invalid("question_key", "give the question_key of a trace")
+		return problem.Invalid(column, "give the %s of a trace", column)
 	}
-	c.add("t.question_key = ?", key)
+	c.add("t."+column+" = ?", key)
 	return nil
 }
 

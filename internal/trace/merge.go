@@ -17,6 +17,10 @@ type Reading struct {
 func Merge(stored Trace, read Reading) Trace {
 	fresh := read.Trace
 	stored.DeletedAtSource = false
+	if fresh.Comments == nil || len(fresh.Comments) == 0 && len(stored.Comments) > 0 && fresh.Lacks(Withheld) {
+		fresh.Comments = stored.Comments
+	}
+	stored.Comments = fresh.Comments
 	switch {
 	case !Final(stored.Status) && len(fresh.Steps) >= len(stored.Steps):
 		return replace(stored, fresh)
@@ -79,7 +83,7 @@ func regressed(stored, fresh Trace) bool {
 func replace(stored, fresh Trace) Trace {
 	fresh.ProjectID, fresh.PipelineID, fresh.AgentName = stored.ProjectID, stored.PipelineID, stored.AgentName
 	fresh.ImportedAt, fresh.UpdatedAt = stored.ImportedAt, stored.UpdatedAt
-	fresh.UserName, fresh.URL = stored.UserName, stored.URL
+	fresh.UserName, fresh.URL, fresh.FollowUp = stored.UserName, stored.URL, stored.FollowUp
 	if stored.AskedAt != nil || fresh.AskedAt == nil {
 		fresh.AskedAt, fresh.OccurredAt = stored.AskedAt, stored.OccurredAt
 	}

@@ -38,6 +38,13 @@ const (
 	Down Rating = "down"
 )
 
+// Comment is a remark that someone left on a turn.
+type Comment struct {
+	UserID string    `json:"user_id,omitempty"`
+	Text   string    `json:"text"`
+	At     time.Time `json:"at,omitzero"`
+}
+
 // Part is a piece of a trace that can be missing.
 type Part string
 
@@ -90,8 +97,11 @@ type Summary struct {
 	QueryCount    int        `json:"query_count"`
 	EmptyResult   bool       `json:"empty_result" doc:"The last query returned no rows"`
 	QuestionKey   int64      `json:"question_key,string" doc:"Shared by near-identical questions"`
+	SQLShape      *int64     `json:"sql_shape,string" doc:"Shared by turns whose last query is the same but for its literals"`
+	FollowUp      bool       `json:"follow_up" doc:"An earlier turn opened the conversation"`
 	Rating        *Rating    `json:"rating" doc:"up, down or null"`
 	RatingComment *string    `json:"rating_comment"`
+	Comments      []Comment  `json:"comments" doc:"Null unless they were read, as they are for rated turns"`
 	Gaps          []Gap      `json:"gaps" nullable:"false"`
 	Model         *string    `json:"model"`
 	Tokens        *int64     `json:"tokens"`

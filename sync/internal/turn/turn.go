@@ -23,6 +23,8 @@ const (
 type Origin struct {
 	WorkspaceID, SpaceID, SpaceName, ConversationID string
 	ProjectID, PipelineID                           string
+	// OpeningID is the id of the conversation's first message.
+	OpeningID string
 	// Started stands in for the time of a turn that has none.
 	Started time.Time
 }
@@ -99,14 +101,19 @@ func summarize(in Input) trace.Trace {
 		Question: m.Question, Status: m.Status, ErrorType: orNil(m.ErrorType), Error: orNil(m.Error),
 		AskedAt: timeOrNil(m.CreatedAt), OccurredAt: in.OccurredAt(m), LatencyMS: latency(m.CreatedAt, m.UpdatedAt),
 	}
+	s.Rating, s.RatingComment, s.FollowUp = Rating(m), orNil(m.RatingComment), m.ID != in.OpeningID
+	return trace.Trace{Summary: s}
+}
+
+// Rating returns a message's rating, or nil.
+func Rating(m connector.Message) *trace.Rating {
 	switch m.Rating {
 	case "POSITIVE":
-		s.Rating = new(trace.Up)
+		return new(trace.Up)
 	case "NEGATIVE":
-		s.Rating = new(trace.Down)
+		return new(trace.Down)
 	}
-	s.RatingComment = orNil(m.RatingComment)
-	return trace.Trace{Summary: s}
+	return nil
 }
 
 func (d *draft) add(step trace.Step) { d.trace.Steps = append(d.trace.Steps, step) }
