@@ -7,6 +7,7 @@ require (
 	github.com/alecthomas/chroma/v2 v2.27.0
 	github.com/alecthomas/kong v1.17.0
 	github.com/danielgtaylor/huma/v2 v2.40.0
+	github.com/expr-lang/expr v1.18.1
 	github.com/fergusstrange/embedded-postgres/v2 v2.0.1
 	github.com/gobwas/glob v1.1.0
 	github.com/google/go-cmp v0.7.0

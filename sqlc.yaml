@@ -25,6 +25,7 @@ sql:
   - { <<: *package, queries: internal/jobs/queries, gen: { go: { <<: *go, out: internal/jobs/internal/db } } }
   - { <<: *package, queries: internal/trace/queries, gen: { go: { <<: *go, out: internal/trace/internal/db } } }
   - { <<: *package, queries: internal/insight/queries, gen: { go: { <<: *go, out: internal/insight/internal/db } } }
+  - { <<: *package, queries: internal/check/queries, gen: { go: { <<: *go, out: internal/check/internal/db } } }
   - { <<: *package, queries: internal/pace/queries, gen: { go: { <<: *go, out: internal/pace/internal/db } } }
   - { <<: *package, queries: internal/access/queries, gen: { go: { <<: *go, out: internal/access/internal/db } } }
   - { <<: *package, queries: sync/table/queries, gen: { go: { <<: *go, out: sync/table/internal/db } } }

@@ -17,6 +17,8 @@ CREATE TABLE runs (
     conversations_failed  bigint NOT NULL DEFAULT 0,
     turns_imported        bigint NOT NULL DEFAULT 0,
     turns_updated         bigint NOT NULL DEFAULT 0,
+    turns_total           bigint NOT NULL DEFAULT 0,
+    turns_checked         bigint NOT NULL DEFAULT 0,
     error                 text,
     -- How often the run was postponed since it last stored a conversation or a turn.
     setbacks              integer NOT NULL DEFAULT 0,

@@ -46,8 +46,8 @@ CREATE TABLE traces (
     answer            text,
     error             text,
     rating_comment    text,
-    -- Null until they have been read.
-    comments          jsonb,
+    -- JSON null until they have been read.
+    comments          jsonb NOT NULL,
     -- The question, the SQL and the answer, folded for matching.
     search_text       text NOT NULL
 );
@@ -99,7 +99,7 @@ CREATE VIEW genie_turns AS
 SELECT t.id AS trace_id, t.source, t.workspace_id, t.space_id, t.conversation_id, t.message_id,
        t.project_id, t.pipeline_id, t.user_id, p.name AS user_name, t.question, t.answer, t.status,
        t.error_type, t.error, t.asked_at, t.latency_ms, t.query_count, t.empty_result, t.rating, t.rating_comment,
-       t.comments, t.follow_up, t.question_key, t.sql_shape,
+       nullif(t.comments, 'null') AS comments, t.follow_up, t.question_key, t.sql_shape,
        t.partial, t.gaps, t.private, t.deleted_at_source, t.model, t.tokens, t.cost, t.imported_at, t.updated_at,
        t.agent_name, t.outcome, t.channel, t.scheduled_task_id, t.continues_id
 FROM traces t

@@ -40,6 +40,8 @@ func Mount(mux *http.ServeMux, service *app.App, log *zap.Logger, version string
 	s.insightRoutes()
 	s.alertRoutes()
 	s.versionRoutes()
+	s.checkRoutes()
+	s.reviewRoutes()
 	s.accessRoutes()
 	s.tableRoutes()
 

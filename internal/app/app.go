@@ -15,6 +15,7 @@ import (
 	"github.com/genietrail/genietrail/coverage"
 	"github.com/genietrail/genietrail/internal/access"
 	"github.com/genietrail/genietrail/internal/alert"
+	"github.com/genietrail/genietrail/internal/check"
 	"github.com/genietrail/genietrail/internal/insight"
 	"github.com/genietrail/genietrail/internal/jobs"
 	"github.com/genietrail/genietrail/internal/secret"
@@ -46,6 +47,7 @@ type App struct {
 	inventory *inventory.Service
 	traces    *trace.Store
 	insights  *insight.Service
+	checks    *check.Service
 	sync      *sync.Service
 	tables    *table.Service
 	coverage  *coverage.Service
@@ -62,6 +64,7 @@ func New(ctx context.Context, cfg Config) (*App, error) {
 	a.access = access.New(a.pool, a.Now, cfg.AdminToken)
 	a.traces = trace.NewStore(a.pool, a.Now)
 	a.insights = insight.New(a.pool, a.Now, a.traces)
+	a.checks = check.New(check.Config{Pool: a.pool, Now: a.Now, Key: cfg.Key, Traces: a.traces})
 	a.coverage = coverage.New(a.pool, a.Now)
 	a.alerts = alert.New(alert.Config{Pool: a.pool, Now: a.Now, Log: a.log, Key: cfg.Key, PublicURL: cfg.PublicURL})
 	a.inventory = inventory.New(inventory.Config{
@@ -80,6 +83,7 @@ func New(ctx context.Context, cfg Config) (*App, error) {
 	a.runs.Handle(sync.Sync, jobs.Worker{Step: a.inventory.Worker(a.sync.Step)})
 	a.runs.Handle(sync.CatchUp, jobs.Worker{Step: a.inventory.Worker(a.sync.Step), Background: true})
 	a.runs.Handle(sync.Backfill, jobs.Worker{Step: a.inventory.Worker(a.sync.Step), Background: true})
+	a.runs.Handle(check.History, jobs.Worker{Step: a.checks.HistoryStep, Background: true})
 	return a, a.inventory.CheckKey(ctx)
 }
 

@@ -36,6 +36,9 @@ func (a *App) chores() []chore {
 		{"read trace tables that are due", time.Second, a.readDueTables},
 		{"refresh lapsed coverage", time.Second, a.refreshLapsed},
 		{"pack turns for insights", 5 * time.Second, a.insights.Pack},
+		{"finish the built-in checks", time.Second, a.checks.FinishBuiltIns},
+		{"run the projects' own checks", time.Second, a.checks.RunExpressions},
+		{"ask the judge", time.Second, a.checks.RunJudges},
 		{"rescue runs", 2 * time.Second, a.runs.Rescue},
 	}, a.alertChores()...)
 }
@@ -70,8 +73,11 @@ func (a *App) endAbandoned(ctx context.Context) error {
 	return err
 }
 
-// Close ends the idle connections to Databricks.
-func (a *App) Close() { a.inventory.Close() }
+// Close ends the idle connections to Databricks and to other services.
+func (a *App) Close() {
+	a.inventory.Close()
+	a.checks.Close()
+}
 
 // repeat logs only the first of a series of failures: while the database is down, every round fails.
 func (a *App) repeat(ctx context.Context, c chore) {

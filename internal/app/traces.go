@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/genietrail/genietrail/internal/access"
+	"github.com/genietrail/genietrail/internal/check"
 	"github.com/genietrail/genietrail/internal/page"
 	"github.com/genietrail/genietrail/internal/trace"
 	"github.com/genietrail/genietrail/inventory"
@@ -12,6 +13,7 @@ import (
 // Trace is a trace as it is shown singly.
 type Trace struct {
 	trace.Detail
+	Checks       []check.Result         `json:"checks" nullable:"false"`
 	ContinuedBy  []trace.Continuation   `json:"continued_by,omitempty" doc:"The turns that go on from its approvals and questions"`
 	SpaceVersion *inventory.VersionName `json:"space_version" doc:"The version of the space's configuration last seen before the turn; null if none was"`
 }
@@ -29,6 +31,9 @@ func (a *App) Trace(ctx context.Context, caller access.Caller, id string) (Trace
 	}
 	shown := Trace{Detail: t.Detail()}
 	if shown.SpaceVersion, err = a.inventory.VersionAt(ctx, t.WorkspaceID, t.SpaceID, t.OccurredAt); err != nil {
+		return Trace{}, err
+	}
+	if shown.Checks, err = a.checks.Results(ctx, scope(caller), t); err != nil {
 		return Trace{}, err
 	}
 	shown.ContinuedBy, err = a.traces.Continuations(ctx, &t)

@@ -32,6 +32,9 @@ type Params struct {
 	Full bool       `json:"full,omitempty"`
 	From *time.Time `json:"from,omitempty"`
 	To   *time.Time `json:"to,omitempty"`
+
+	ProjectID string `json:"project_id,omitempty"`
+	Check     string `json:"check,omitempty"`
 }
 
 // Progress counts what a run has done.
@@ -43,6 +46,8 @@ type Progress struct {
 	ConversationsFailed  int64 `json:"conversations_failed"`
 	TurnsImported        int64 `json:"turns_imported"`
 	TurnsUpdated         int64 `json:"turns_updated"`
+	TurnsTotal           int64 `json:"turns_total" doc:"How many a run of a check has set out to check"`
+	TurnsChecked         int64 `json:"turns_checked"`
 }
 
 // Run is one scan, sync, backfill or other piece of work.
@@ -69,7 +74,7 @@ func runOf(row db.Run) Run {
 		Progress: Progress{
 			Requests: row.Requests, ConversationsTotal: row.ConversationsTotal, ConversationsRead: row.ConversationsRead,
 			ConversationsRefused: row.ConversationsRefused, ConversationsFailed: row.ConversationsFailed,
-			TurnsImported: row.TurnsImported, TurnsUpdated: row.TurnsUpdated,
+			TurnsImported: row.TurnsImported, TurnsUpdated: row.TurnsUpdated, TurnsTotal: row.TurnsTotal, TurnsChecked: row.TurnsChecked,
 		},
 		Error: row.Error, CreatedAt: row.CreatedAt, StartedAt: row.StartedAt, FinishedAt: row.FinishedAt,
 		jobID: row.JobID, position: row.Position,

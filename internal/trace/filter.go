@@ -43,6 +43,7 @@ type Filter struct {
 	HasQuery       string `query:"has_query" doc:"true for the traces that ran SQL"`
 	MinLatencyMS   string `query:"min_latency_ms" doc:"Took this long or longer; 0 for every trace whose latency is known"`
 	ErrorType      string `query:"error_type"`
+	FailedCheck    string `query:"failed_check" doc:"The name of a check that the trace failed"`
 	QuestionKey    string `query:"question_key" doc:"A trace's question_key, for the near-identical questions"`
 	SQLShape       string `query:"sql_shape" doc:"A trace's sql_shape, for the turns that ran the same SQL but for its literals"`
 	From           string `query:"from" doc:"Asked at or after: a time, a date, or a duration such as 7d for a week ago"`
@@ -83,6 +84,7 @@ func (f Filter) conditions(scope Scope, now time.Time) (*conditions, error) {
 	c.addTag("error_type", strings.TrimSpace(f.ErrorType))
 	c.addIfSet("t.conversation_id = ?", parse.ConversationID(f.ConversationID))
 	f.addUser(c)
+	f.addFailedCheck(c, scope)
 	if err := cmp.Or(
 		f.Validate(), f.addSource(c), f.addRating(c), f.addSearch(c, scope),
 		c.addKey("question_key", f.QuestionKey), c.addKey("sql_shape", f.SQLShape),
@@ -106,6 +108,15 @@ func (f Filter) addUser(c *conditions) {
 		c.addIndexed("(t.workspace_id, t.user_id) IN (SELECT p.workspace_id, p.user_id "+named+")", user,
 			term{tagsColumn + " && ARRAY(SELECT DISTINCT p.user_id " + named + ")", user})
 	}
+}
+
+// addFailedCheck matches on the time too, so that a walk back in time can follow the findings' index.
+func (f Filter) addFailedCheck(c *conditions, scope Scope) {
+	findings := "SELECT f.occurred_at, f.trace_id FROM findings f WHERE f.name = ?"
+	if !scope.Admin {
+		findings += " AND NOT f.admins_only"
+	}
+	c.addIfSet("(t.occurred_at, t.id) IN ("+findings+")", parse.CheckName(f.FailedCheck))
 }
 
 // Window reads the fields "from" and "to". Either may be empty.

@@ -57,10 +57,10 @@ func (s *Store) Continuations(ctx context.Context, t *Trace) ([]Continuation, er
 	return continuations, nil
 }
 
-// InConversation returns a conversation's traces, whole and unredacted, oldest first.
+// InConversation returns a conversation's traces, whole and unredacted, oldest first. Outside a space, spaceID is empty.
 func (s *Store) InConversation(ctx context.Context, workspaceID, spaceID, conversationID string) ([]Trace, error) {
 	// IS NOT DISTINCT FROM keeps the planner off the space's index, which it would favour while a first load has no statistics.
-	return load(ctx, s.pool, "t.conversation_id = $1 AND t.workspace_id = $2 AND t.space_id IS NOT DISTINCT FROM $3",
+	return load(ctx, s.pool, "t.conversation_id = $1 AND t.workspace_id = $2 AND t.space_id IS NOT DISTINCT FROM nullif($3, '')",
 		conversationID, workspaceID, spaceID)
 }
 

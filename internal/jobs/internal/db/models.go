@@ -21,6 +21,8 @@ type Run struct {
 	ConversationsFailed  int64
 	TurnsImported        int64
 	TurnsUpdated         int64
+	TurnsTotal           int64
+	TurnsChecked         int64
 	Error                *string
 	Setbacks             int32
 	CreatedAt            time.Time

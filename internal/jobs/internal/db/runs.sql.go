@@ -17,9 +17,11 @@ SET requests = requests + $1,
     conversations_failed = conversations_failed + $5,
     turns_imported = turns_imported + $6,
     turns_updated = turns_updated + $7,
+    turns_total = turns_total + $8,
+    turns_checked = turns_checked + $9,
     setbacks = CASE WHEN greatest($3, $6, $7) > 0::bigint THEN 0 ELSE setbacks END,
     alive_at = clock_timestamp()
-WHERE id = $8 AND state = 'running' AND job_id = $9
+WHERE id = $10 AND state = 'running' AND job_id = $11
 `
 
 type AddProgressParams struct {
@@ -30,6 +32,8 @@ type AddProgressParams struct {
 	ConversationsFailed  int64
 	TurnsImported        int64
 	TurnsUpdated         int64
+	TurnsTotal           int64
+	TurnsChecked         int64
 	ID                   string
 	JobID                int64
 }
@@ -43,6 +47,8 @@ func (q *Queries) AddProgress(ctx context.Context, arg AddProgressParams) (int64
 		arg.ConversationsFailed,
 		arg.TurnsImported,
 		arg.TurnsUpdated,
+		arg.TurnsTotal,
+		arg.TurnsChecked,
 		arg.ID,
 		arg.JobID,
 	)
@@ -117,7 +123,7 @@ func (q *Queries) FinishRun(ctx context.Context, arg FinishRunParams) (int64, er
 }
 
 const getRun = `-- name: GetRun :one
-SELECT id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs WHERE id = $1
+SELECT id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs WHERE id = $1
 `
 
 func (q *Queries) GetRun(ctx context.Context, id string) (Run, error) {
@@ -138,6 +144,8 @@ func (q *Queries) GetRun(ctx context.Context, id string) (Run, error) {
 		&i.ConversationsFailed,
 		&i.TurnsImported,
 		&i.TurnsUpdated,
+		&i.TurnsTotal,
+		&i.TurnsChecked,
 		&i.Error,
 		&i.Setbacks,
 		&i.CreatedAt,
@@ -151,7 +159,7 @@ func (q *Queries) GetRun(ctx context.Context, id string) (Run, error) {
 }
 
 const listRuns = `-- name: ListRuns :many
-SELECT id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs
+SELECT id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs
 WHERE ($1::text = '' OR connection_id = $1)
   AND ($2::text = '' OR space_id = $2)
   AND ($3::text = '' OR kind = $3)
@@ -201,6 +209,8 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 			&i.ConversationsFailed,
 			&i.TurnsImported,
 			&i.TurnsUpdated,
+			&i.TurnsTotal,
+			&i.TurnsChecked,
 			&i.Error,
 			&i.Setbacks,
 			&i.CreatedAt,
@@ -221,7 +231,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 }
 
 const lockSilentRuns = `-- name: LockSilentRuns :many
-SELECT id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs
+SELECT id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs
 WHERE state IN ('queued', 'running') AND alive_at < clock_timestamp() - make_interval(secs => $1::float8)
 FOR NO KEY UPDATE SKIP LOCKED
 `
@@ -250,6 +260,8 @@ func (q *Queries) LockSilentRuns(ctx context.Context, seconds float64) ([]Run, e
 			&i.ConversationsFailed,
 			&i.TurnsImported,
 			&i.TurnsUpdated,
+			&i.TurnsTotal,
+			&i.TurnsChecked,
 			&i.Error,
 			&i.Setbacks,
 			&i.CreatedAt,
@@ -286,7 +298,7 @@ const queueRun = `-- name: QueueRun :one
 INSERT INTO runs (kind, connection_id, space_id, params, lane, created_at)
 VALUES ($1, $2, $3, $4::text::jsonb, $5, $6)
 ON CONFLICT (lane, state) WHERE state IN ('queued', 'running') DO UPDATE SET lane = excluded.lane
-RETURNING id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at
+RETURNING id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at
 `
 
 type QueueRunParams struct {
@@ -324,6 +336,8 @@ func (q *Queries) QueueRun(ctx context.Context, arg QueueRunParams) (Run, error)
 		&i.ConversationsFailed,
 		&i.TurnsImported,
 		&i.TurnsUpdated,
+		&i.TurnsTotal,
+		&i.TurnsChecked,
 		&i.Error,
 		&i.Setbacks,
 		&i.CreatedAt,
@@ -342,7 +356,7 @@ SET state = 'running', error = NULL, started_at = coalesce(runs.started_at, $1::
 WHERE runs.id = $2 AND $3::bigint IN (0, runs.job_id)
   AND (runs.state = 'running'
        OR runs.state = 'queued' AND NOT EXISTS (SELECT FROM runs o WHERE o.lane = runs.lane AND o.state = 'running'))
-RETURNING id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at
+RETURNING id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at
 `
 
 func (q *Queries) StartRun(ctx context.Context, now time.Time, iD string, jobID int64) (Run, error) {
@@ -363,6 +377,8 @@ func (q *Queries) StartRun(ctx context.Context, now time.Time, iD string, jobID 
 		&i.ConversationsFailed,
 		&i.TurnsImported,
 		&i.TurnsUpdated,
+		&i.TurnsTotal,
+		&i.TurnsChecked,
 		&i.Error,
 		&i.Setbacks,
 		&i.CreatedAt,
