@@ -80,6 +80,9 @@ func (c *Client) WithLimiter(l Limiter) *Client {
 	return &paced
 }
 
+// Limiter returns what paces c, or nil.
+func (c *Client) Limiter() Limiter { return c.limiter }
+
 // Close drops the idle HTTP connections of c and its copies. Calls under way finish.
 func (c *Client) Close() {
 	c.transport.pool.CloseIdleConnections()

@@ -38,6 +38,7 @@ func (c *Client) Conversations(ctx context.Context, spaceID, pageToken string) (
 func (w wireConversation) conversation() Conversation {
 	var fields fieldReader
 	conversation := Conversation{ID: clean(cmp.Or(w.ConversationID, w.LegacyID)), CreatedAt: fields.time(w.Created)}
+	conversation.InSeconds = fields.seconds
 	switch w.AgentType {
 	case "GENIE_CONVERSATION_TYPE_CHAT":
 		conversation.Mode = ModeChat

@@ -83,6 +83,7 @@ const (
 // fieldReader converts scalars, and remembers whether any was unfit.
 type fieldReader struct {
 	malformed bool
+	seconds   bool // a time was in seconds
 }
 
 // time reads seconds or milliseconds since the epoch.
@@ -98,7 +99,7 @@ func (r *fieldReader) time(s scalar) time.Time {
 	case value <= 0:
 		return time.Time{}
 	case value < secondsBelow:
-		value *= 1000
+		value, r.seconds = value*1000, true
 	}
 	return time.UnixMicro(int64(math.Round(value * 1000))).UTC()
 }

@@ -119,6 +119,7 @@ func (w *wireMessage) message(spoiled bool) Message {
 	for _, attachment := range w.Attachments {
 		message.Attachments = append(message.Attachments, attachment.attachment(&fields))
 	}
+	message.InSeconds = fields.seconds
 	message.Malformed = fields.malformed || message.ID == ""
 	return message
 }

@@ -35,6 +35,7 @@ type Conversation struct {
 	ID        string
 	CreatedAt time.Time
 	Mode      Mode
+	InSeconds bool // CreatedAt came in seconds, not milliseconds
 }
 
 // ConversationPage is one page of the list, in the order sent. Only an empty NextToken ends the list.
@@ -55,6 +56,7 @@ type Message struct {
 	ErrorType, Error     string
 	Rating               string // POSITIVE, NEGATIVE, NONE or empty
 	RatingComment        string
+	InSeconds            bool // a time came in seconds, not milliseconds
 	Malformed            bool // some fields could not be decoded; the others are filled
 }
 

@@ -95,9 +95,12 @@ CREATE TABLE people (
 );
 CREATE INDEX people_by_name ON people (lower(name));
 
+-- The views keep a private trace's answer and rows from whoever may not read the tables beneath, as Trace.Redact does
+-- from a viewer.
 CREATE VIEW genie_turns AS
 SELECT t.id AS trace_id, t.source, t.workspace_id, t.space_id, t.conversation_id, t.message_id,
-       t.project_id, t.pipeline_id, t.user_id, p.name AS user_name, t.question, t.answer, t.status,
+       t.project_id, t.pipeline_id, t.user_id, p.name AS user_name, t.question,
+       CASE WHEN NOT t.private OR has_table_privilege('traces'::regclass, 'SELECT') THEN t.answer END AS answer, t.status,
        t.error_type, t.error, t.asked_at, t.latency_ms, t.query_count, t.empty_result, t.rating, t.rating_comment,
        nullif(t.comments, 'null') AS comments, t.follow_up, t.question_key, t.sql_shape,
        t.partial, t.gaps, t.private, t.deleted_at_source, t.model, t.tokens, t.cost, t.imported_at, t.updated_at,
@@ -108,10 +111,16 @@ LEFT JOIN people p USING (workspace_id, user_id);
 CREATE VIEW genie_steps AS
 SELECT t.id AS trace_id, 0::bigint AS position, 'agent' AS type, t.agent_name AS name,
        jsonb_build_object('question', t.question) AS input,
-       jsonb_strip_nulls(jsonb_build_object('text', t.answer)) AS output,
+       jsonb_strip_nulls(jsonb_build_object('text',
+           CASE WHEN NOT t.private OR has_table_privilege('traces'::regclass, 'SELECT') THEN t.answer END)) AS output,
        t.latency_ms AS duration_ms
 FROM traces t
 UNION ALL
 SELECT s.trace_id, e.position, e.step ->> 'type', e.step ->> 'name',
-       (e.step -> 'input')::jsonb, (e.step -> 'output')::jsonb, (e.step ->> 'duration_ms')::bigint
-FROM trace_steps s, json_array_elements(s.steps) WITH ORDINALITY AS e (step, position);
+       CASE WHEN w.withheld THEN (e.step -> 'input')::jsonb - 'arguments' ELSE (e.step -> 'input')::jsonb END,
+       CASE WHEN w.withheld THEN '{"gap": "withheld"}' ELSE (e.step -> 'output')::jsonb END,
+       (e.step ->> 'duration_ms')::bigint
+FROM trace_steps s
+JOIN traces t ON t.id = s.trace_id,
+LATERAL (SELECT t.private AND NOT has_table_privilege('traces'::regclass, 'SELECT') AS withheld) w,
+json_array_elements(s.steps) WITH ORDINALITY AS e (step, position);

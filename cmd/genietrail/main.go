@@ -21,6 +21,7 @@ type commands struct {
 	Connections connectionsCommand `cmd:"" group:"Workspaces" help:"List, change or disconnect connections."`
 	Spaces      spacesCommand      `cmd:"" group:"Workspaces" help:"List, register or unregister Genie spaces."`
 	Coverage    coverageCommand    `cmd:"" group:"Workspaces" help:"Report whose conversations arrive, and what to do about the rest."`
+	Doctor      doctorCommand      `cmd:"" group:"Workspaces" help:"Test a workspace, read-only, against what genietrail assumes of Databricks."`
 
 	Scan     scanCommand     `cmd:"" group:"Importing" help:"Look for new and vanished spaces now."`
 	Sync     syncCommand     `cmd:"" group:"Importing" help:"Import new and changed turns now."`
@@ -28,6 +29,7 @@ type commands struct {
 	Runs     runsCommand     `cmd:"" group:"Importing" help:"List, follow or cancel scans, syncs and backfills."`
 
 	Traces tracesCommand `cmd:"" group:"Reading" help:"Search the turns, or show one."`
+	SQLURL sqlURLCommand `cmd:"" name:"sql-url" group:"Reading" help:"Print a read-only login to the SQL views, for psql or a BI tool."`
 	Tokens tokensCommand `cmd:"" group:"Reading" help:"List, create or revoke tokens."`
 
 	Completion completionCommand `cmd:"" help:"Print the completion script for bash, zsh or fish."`

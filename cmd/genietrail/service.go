@@ -42,8 +42,9 @@ type serviceConfig struct {
 
 type service struct {
 	secrets
-	app *app.App
-	url string
+	app     *app.App
+	url     string
+	gateway *postgres.Gateway
 }
 
 // runService runs the service until ctx ends, or until something that it cannot do without fails.
@@ -79,7 +80,7 @@ func runService(ctx context.Context, cfg serviceConfig) (err error) {
 			<-private.Done()
 			stop()
 		}()
-		cfg.databaseURL = private.URL()
+		cfg.databaseURL, s.gateway = private.URL(), private.Gateway()
 	}
 	return unlessInterrupted(s.run(ctx, cfg, listener))
 }
@@ -94,7 +95,8 @@ func (s *service) run(ctx context.Context, cfg serviceConfig, listener net.Liste
 		return err
 	}
 	if s.app, err = app.New(ctx, app.Config{
-		Pool: pool, Now: time.Now, Log: cfg.log, Key: s.key, AdminToken: s.adminToken, PublicURL: cmp.Or(cfg.publicURL, s.url),
+		Pool: pool, Now: time.Now, Log: cfg.log, Key: s.key, AdminToken: s.adminToken, Gateway: s.gateway,
+		PublicURL: cmp.Or(cfg.publicURL, s.url),
 	}); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/access"
 	"github.com/genietrail/genietrail/internal/page"
+	"github.com/genietrail/genietrail/internal/postgres"
 )
 
 func (s *server) accessRoutes() {
@@ -29,6 +30,16 @@ func (s *server) accessRoutes() {
 	serveEmpty(s, route{pattern: "DELETE /tokens/{id}", summary: "Revoke a token"},
 		func(ctx context.Context, caller access.Caller, in *ByID) error {
 			return s.app.RevokeToken(ctx, caller, in.ID)
+		})
+
+	serveJSON(s, route{pattern: "POST /sql-login", summary: "Make or rotate the SQL login"},
+		func(ctx context.Context, caller access.Caller, _ *struct{}) (postgres.Login, error) {
+			return s.app.RotateSQLLogin(ctx, caller)
+		})
+
+	serveEmpty(s, route{pattern: "DELETE /sql-login", summary: "Revoke the SQL login"},
+		func(ctx context.Context, caller access.Caller, _ *struct{}) error {
+			return s.app.RevokeSQLLogin(ctx, caller)
 		})
 
 	serveJSON(s, route{pattern: "GET /audit-log", summary: "List what admins did"},

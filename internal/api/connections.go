@@ -6,6 +6,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/access"
 	"github.com/genietrail/genietrail/internal/app"
+	"github.com/genietrail/genietrail/internal/doctor"
 	"github.com/genietrail/genietrail/internal/page"
 	"github.com/genietrail/genietrail/inventory"
 )
@@ -42,6 +43,11 @@ func (s *server) connectionRoutes() {
 	serveEmpty(s, route{pattern: "DELETE /connections/{id}", summary: "Disconnect a workspace"},
 		func(ctx context.Context, caller access.Caller, in *ByID) error {
 			return s.app.Disconnect(ctx, caller, in.ID)
+		})
+
+	serveJSON(s, route{pattern: "POST /connections/{id}/doctor", summary: "Test a workspace"},
+		func(ctx context.Context, caller access.Caller, in *ByID) (doctor.Report, error) {
+			return s.app.Examine(ctx, caller, in.ID)
 		})
 
 	type preview struct {

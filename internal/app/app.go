@@ -18,6 +18,7 @@ import (
 	"github.com/genietrail/genietrail/internal/check"
 	"github.com/genietrail/genietrail/internal/insight"
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/postgres"
 	"github.com/genietrail/genietrail/internal/secret"
 	"github.com/genietrail/genietrail/internal/trace"
 	"github.com/genietrail/genietrail/inventory"
@@ -34,6 +35,7 @@ type Config struct {
 	AdminToken string
 	PublicURL  string // where people reach the console, for the links in alerts
 	Connector  connector.Options
+	Gateway    *postgres.Gateway // of the private database; nil for another
 }
 
 // App is the service without its interfaces.
@@ -41,6 +43,8 @@ type App struct {
 	pool  *pgxpool.Pool
 	clock func() time.Time
 	log   *zap.Logger
+
+	gateway *postgres.Gateway
 
 	access    *access.Service
 	runs      *jobs.Runner
@@ -56,7 +60,7 @@ type App struct {
 
 // New wires the packages together. It fails if the key is not this database's.
 func New(ctx context.Context, cfg Config) (*App, error) {
-	a := &App{pool: cfg.Pool, clock: cfg.Now, log: cfg.Log}
+	a := &App{pool: cfg.Pool, clock: cfg.Now, log: cfg.Log, gateway: cfg.Gateway}
 	var err error
 	if a.runs, err = jobs.New(a.pool, a.Now, a.log); err != nil {
 		return nil, err

@@ -8,8 +8,10 @@ import (
 	"github.com/genietrail/genietrail/internal/access"
 	"github.com/genietrail/genietrail/internal/api"
 	"github.com/genietrail/genietrail/internal/app"
+	"github.com/genietrail/genietrail/internal/doctor"
 	"github.com/genietrail/genietrail/internal/jobs"
 	"github.com/genietrail/genietrail/internal/page"
+	"github.com/genietrail/genietrail/internal/postgres"
 	"github.com/genietrail/genietrail/internal/trace"
 	"github.com/genietrail/genietrail/inventory"
 )
@@ -32,6 +34,11 @@ func (c *Client) UpdateConnection(ctx context.Context, id string, in inventory.I
 // Disconnect disconnects a workspace.
 func (c *Client) Disconnect(ctx context.Context, id string) error {
 	return c.remove(ctx, pathOf("connections", id))
+}
+
+// Examine tests a connection's workspace.
+func (c *Client) Examine(ctx context.Context, id string) (doctor.Report, error) {
+	return post[doctor.Report](ctx, c, pathOf("connections", id, "doctor"), nil)
 }
 
 // Spaces returns a connection's spaces.
@@ -106,6 +113,14 @@ func (c *Client) Traces(ctx context.Context, filter trace.Filter, limit int) (pa
 func (c *Client) Trace(ctx context.Context, id string) (app.Trace, error) {
 	return get[app.Trace](ctx, c, pathOf("traces", id))
 }
+
+// RotateSQLLogin returns the read-only SQL login, with a new password.
+func (c *Client) RotateSQLLogin(ctx context.Context) (postgres.Login, error) {
+	return post[postgres.Login](ctx, c, "/sql-login", nil)
+}
+
+// RevokeSQLLogin shuts the SQL login out.
+func (c *Client) RevokeSQLLogin(ctx context.Context) error { return c.remove(ctx, "/sql-login") }
 
 // CreateToken makes a token.
 func (c *Client) CreateToken(ctx context.Context, in access.TokenInput) (access.Token, error) {

@@ -27,7 +27,10 @@ var ErrNewerSchema = errors.New("a newer genietrail has upgraded this database: 
 // Migrate brings River's schema and ours up to date. Replicas that call it together take turns, and since each step
 // is one transaction, the next caller finishes what a killed one began.
 func Migrate(ctx context.Context, pool *pgxpool.Pool) error {
-	return migrate(ctx, pool, migrations.FS)
+	if err := migrate(ctx, pool, migrations.FS); err != nil {
+		return err
+	}
+	return refreshLogin(ctx, pool)
 }
 
 func migrate(ctx context.Context, pool *pgxpool.Pool, files fs.FS) error {

@@ -36,6 +36,7 @@ const (
 type Server struct {
 	socketDir string
 	process   *child.Process
+	gateway   *Gateway
 	releases  []func() error // run by Stop, last first
 	stop      func() error
 }
@@ -68,6 +69,9 @@ func StartPrivate(ctx context.Context, dataDir string, log *zap.Logger) (*Server
 
 // URL returns the address of our database, for Open and for psql. It holds no password.
 func (s *Server) URL() string { return s.url(privateName) }
+
+// Gateway returns the SQL login's way in.
+func (s *Server) Gateway() *Gateway { return s.gateway }
 
 // Done is closed when the server has ended, for whatever reason. Stop then tells why.
 func (s *Server) Done() <-chan struct{} { return s.process.Done() }
@@ -117,7 +121,15 @@ func (s *Server) start(ctx context.Context, dataDir string, log *zap.Logger) err
 		return fmt.Errorf("in %s: %w", home.Name(), err)
 	}
 	s.releases = append(s.releases, func() error { return s.process.Stop(stopPatience, syscall.SIGQUIT) })
-	return s.createDatabase(ctx)
+	if err := s.createDatabase(ctx); err != nil {
+		return err
+	}
+	s.gateway = &Gateway{socket: filepath.Join(s.socketDir, socketName), portPath: filepath.Join(dataDir, portFile)}
+	s.releases = append(s.releases, s.gateway.stop)
+	if err := s.gateway.resume(ctx); err != nil {
+		log.Warn("the SQL login cannot connect: free its port and restart, or get a new URL with genietrail sql-url", zap.Error(err))
+	}
+	return nil
 }
 
 // placeSocket chooses the socket's directory, and returns the server's path to it. Where home will not do, the choice
@@ -188,7 +200,10 @@ func (s *Server) createDatabase(ctx context.Context) error {
 }
 
 func (s *Server) url(database string) string {
-	// libpq does not read + as a space.
-	host := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(s.socketDir))
-	return fmt.Sprintf("postgres://%s@/%s?host=%s&port=%s&sslmode=disable", privateName, database, host, privatePort)
+	return fmt.Sprintf("postgres://%s@/%s?host=%s&port=%s&sslmode=disable", privateName, database, escapeSocketDir(s.socketDir), privatePort)
+}
+
+// escapeSocketDir writes a directory as a URL's parameter. libpq does not read + as a space.
+func escapeSocketDir(dir string) string {
+	return strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(dir))
 }
