@@ -42,8 +42,8 @@ func (b *budget) Wait(ctx context.Context) error {
 	return nil
 }
 
-func (b *budget) Throttled(ctx context.Context, retryAfter time.Duration) {
-	b.pace.Throttled(ctx, retryAfter)
+func (b *budget) Throttled(ctx context.Context, sent time.Time, retryAfter time.Duration) {
+	b.pace.Throttled(ctx, sent, retryAfter)
 }
 
 type ownPace struct{ next time.Time }
@@ -58,6 +58,6 @@ func (p *ownPace) Wait(ctx context.Context) error {
 	}
 }
 
-func (p *ownPace) Throttled(_ context.Context, retryAfter time.Duration) {
+func (p *ownPace) Throttled(_ context.Context, _ time.Time, retryAfter time.Duration) {
 	p.next = time.Now().Add(max(retryAfter, time.Second))
 }

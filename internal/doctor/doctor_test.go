@@ -17,8 +17,8 @@ import (
 
 type unpaced struct{}
 
-func (unpaced) Wait(ctx context.Context) error           { return ctx.Err() }
-func (unpaced) Throttled(context.Context, time.Duration) {}
+func (unpaced) Wait(ctx context.Context) error                      { return ctx.Err() }
+func (unpaced) Throttled(context.Context, time.Time, time.Duration) {}
 
 // world is a workspace on which every check holds.
 type world struct {
