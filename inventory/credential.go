@@ -100,6 +100,8 @@ func accessIn(conn Connection, in Input) (*access, error) {
 		return nil, problem.Invalid("workspace_id", "the connection is to workspace %s, not %s: add another connection instead", conn.WorkspaceID, want.workspaceID)
 	}
 	switch c := want.credential; {
+	case c == connector.Credential{} && cmp.Or(in.Token, in.ClientSecret) != nil: // as from a script's unset variable
+		return nil, problem.Invalid("token", "the credential is empty: give token, or a service principal's client_id and client_secret")
 	case c == connector.Credential{} && want.host == conn.Host:
 		return nil, nil
 	case c == connector.Credential{} && conn.Host != "":

@@ -4,11 +4,18 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/genietrail/genietrail/internal/app"
+)
+
+// These refusals of huma's have the field in their text, not in their location.
+var (
+	missingField = regexp.MustCompile(`^expected required property (\S+) to be present`)
+	unfitNumber  = regexp.MustCompile(`^json: cannot unmarshal number .* into Go struct field .*\.(\w+) of type`)
 )
 
 func (s *server) problemOf(ctx context.Context, err error) *huma.ErrorModel {
@@ -42,6 +49,12 @@ func explainValidation(_ huma.Context, _ string, body any) (any, error) {
 		}
 		if fault.Message == "unexpected property" || fault.Message == "unknown query parameter" {
 			fault.Message = "there is no such field: check its spelling against /openapi.json"
+		}
+		if missing := missingField.FindStringSubmatch(fault.Message); missing != nil {
+			fault.Location, fault.Message = strings.TrimPrefix(fault.Location+"."+missing[1], "body."), "this field is required"
+		}
+		if unfit := unfitNumber.FindStringSubmatch(fault.Message); unfit != nil {
+			fault.Location, fault.Message = unfit[1], "write a whole number in plain digits, within the field's range"
 		}
 		faults[i] = strings.TrimPrefix(fault.Location+": "+fault.Message, ": ")
 	}
