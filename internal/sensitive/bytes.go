@@ -16,6 +16,7 @@ const (
 	urlSafe   // the alphabet of base64url
 	localPart // of an email address
 	hostPart
+	inNumber // digits, and the bytes of what may part them
 
 	letter = lower | upper
 )
@@ -26,6 +27,7 @@ var classes = func() (table [256]class) {
 	for class, members := range map[class]string{
 		digit: digits, lower: lowers, upper: uppers, hex: digits + "abcdef",
 		urlSafe: alphanumerics + "-_", localPart: alphanumerics + "._%+-'", hostPart: alphanumerics + ".-",
+		inNumber: digits + "+()-./ \u00a0\u202f",
 	} {
 		for _, c := range []byte(members) {
 			table[c] |= class
@@ -69,9 +71,9 @@ func spaceAt(text string, i int) int {
 func labelled(text string, i int, words ...string) bool {
 	const reach = 40
 	before := text[max(0, i-reach):i]
-	for range 3 {
+	for n := 0; n < 3 && before != ""; n++ {
 		before = strings.TrimRight(before, " :=#.*_'\"`")
-		start := strings.LastIndexAny(before, " \t\n_.,;:({'\"`*") + 1
+		start := strings.LastIndexAny(before, " \t\n_.,;:?&({'\"`*") + 1
 		word := before[start:]
 		named := func(name string) bool { return strings.EqualFold(word, name) }
 		if slices.ContainsFunc(words, named) {

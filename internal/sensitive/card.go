@@ -1,16 +1,19 @@
 package sensitive
 
+// idNames are the words that name an id. A Databricks URL calls the workspace's id o.
+var idNames = []string{"id", "user", "order", "workspace", "tracking", "invoice", "serial", "o"}
+
 // cardEnd returns the end of the payment card number that the digits start with, or 0.
 func (d *digits) cardEnd(text string) int {
 	var groups int
 	switch {
 	case d.plus || d.bracketed:
 		return 0
-	case d.groups[0].size >= 13:
+	case d.groups[0].size >= shortestCard:
 		groups = 1
 	case d.startsWith(4, 4, 4, 4, 3) && d.isCard(5):
 		groups = 5
-	case d.startsWith(4, 4, 4, 4) && !d.startsWith(4, 4, 4, 4, 4):
+	case d.startsWith(4, 4, 4, 4):
 		groups = 4
 	case d.startsWith(4, 6, 5), d.startsWith(4, 6, 4):
 		groups = 3
@@ -18,16 +21,10 @@ func (d *digits) cardEnd(text string) int {
 		return 0
 	}
 	end := d.groups[groups-1].end
-	if continuesAfter(text, end) || !d.isCard(groups) || groups > 1 && afterGroupOfFour(text, d.start) ||
-		labelled(text, d.start, "id", "user", "order", "workspace", "tracking", "invoice", "serial", "o") {
+	if continuesAfter(text, end) || !d.isCard(groups) || groups == 1 && labelled(text, d.start, idNames...) {
 		return 0
 	}
 	return end
-}
-
-// afterGroupOfFour reports whether the digits at i continue a longer run, such as an account number.
-func afterGroupOfFour(text string, i int) bool {
-	return isOneOf(text, i-1, " ") && skip(text, i-5, digit) == i-1 && !is(text, i-6, digit)
 }
 
 func (d *digits) isCard(groups int) bool {

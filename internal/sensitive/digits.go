@@ -3,6 +3,8 @@ package sensitive
 const (
 	fewestDigits = 8
 	mostDigits   = 19
+	shortestCard = 14
+	longestPhone = 15
 	mostGroups   = 8
 )
 
@@ -23,12 +25,13 @@ type group struct {
 	end       int // in the text
 }
 
-// digitsAt reads the groups of digits that start at i. It refuses a number that is too short to matter, or is the tail
-// of an identifier or of an amount.
-func digitsAt(text string, i int) (d digits, ok bool) {
-	if len(text)-i < fewestDigits || continuesBefore(text, i) {
-		return d, false
-	}
+// mayStartDigits refuses, cheaply, a number that is too short to matter or is the tail of an identifier or of an amount.
+func mayStartDigits(text string, i int) bool {
+	return len(text)-i >= fewestDigits && skip(text[:i+fewestDigits], i, inNumber) == i+fewestDigits && !continuesBefore(text, i)
+}
+
+// read reads the groups of digits that start at i, and reports whether there are enough.
+func (d *digits) read(text string, i int) bool {
 	d.start = i
 	if d.plus = text[i] == '+'; d.plus {
 		i++
@@ -54,7 +57,7 @@ func digitsAt(text string, i int) (d digits, ok bool) {
 		d.groups[d.count] = group{separator, size, total, end}
 		i, separator = afterSeparator(text, end)
 	}
-	return d, d.count > 0 && d.groups[d.count-1].total >= fewestDigits
+	return d.count > 0 && d.groups[d.count-1].total >= fewestDigits
 }
 
 func afterSeparator(text string, i int) (next int, separator byte) {

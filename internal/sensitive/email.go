@@ -6,8 +6,8 @@ import (
 	"unicode/utf8"
 )
 
-// emailAround returns the address whose @ is at the given offset.
-func emailAround(text string, at int) (Match, bool) {
+// emailAround returns the address whose @ is at the given offset, or the zero Match.
+func emailAround(text string, at int) Match {
 	start := at
 	for size := 1; size > 0; start -= size {
 		r, n := utf8.DecodeLastRuneInString(text[:start])
@@ -22,7 +22,10 @@ func emailAround(text string, at int) (Match, bool) {
 	host := strings.TrimRight(text[at+1:end], ".-")
 	start, end = at-len(local), at+1+len(host)
 	isLocation := strings.HasSuffix(text[:start], "://") || local == "git" // abfss://container@account.net, git@host.com:repo
-	return Match{Email, start, end}, local != "" && !isLocation && isMailHost(host)
+	if local == "" || isLocation || !isMailHost(host) {
+		return Match{}
+	}
+	return Match{Email, start, end}
 }
 
 // addressRune returns the size of a rune that belongs to a part of an address, else 0. Scripts that are written without

@@ -1,5 +1,7 @@
 package sensitive
 
+var phoneNames = []string{"phone", "telephone", "tel", "telefon", "téléphone", "teléfono", "mobile", "fax", "whatsapp"}
+
 // phoneEnd returns the end of the phone number that the digits start with, or 0. Bare digits are an id until something
 // says otherwise: a country code, a national layout, or a word such as "phone" before them.
 func (d *digits) phoneEnd(text string) int {
@@ -73,8 +75,8 @@ func (d *digits) isAnnounced(text string) bool {
 	length := d.groups[d.count-1].total
 	isDate := d.startsWith(4, 2, 2) || d.count == 3 && d.startsWith(2, 2, 4)
 	isAmount := d.count == 2 && d.groups[1].separator == '.'
-	if length > 15 || isDate || isAmount {
+	if length > longestPhone || isDate || isAmount {
 		return false
 	}
-	return labelled(text, d.start, "phone", "telephone", "tel", "telefon", "téléphone", "teléfono", "mobile", "cell", "fax", "whatsapp")
+	return labelled(text, d.start, phoneNames...)
 }

@@ -30,9 +30,18 @@ func Find(text string) []Match {
 	}
 	var matches []Match
 	for i := 0; i < len(text); {
-		match, found := matchAt(text, i)
-		if !found {
-			i = max(i+1, skip(text, i, letter|digit))
+		end := skip(text, i, letter|digit)
+		var match Match
+		switch c := text[i]; {
+		case classes[c]&letter != 0:
+			match = matchWord(text, i)
+		case c == '@':
+			match = emailAround(text, i)
+		case (end > i || c == '+' || c == '(') && mayStartDigits(text, i):
+			match = matchDigits(text, i)
+		}
+		if match.End == 0 {
+			i = max(i+1, end)
 			continue
 		}
 		// An address is seen at its @, so it swallows what was found in its local part.
@@ -45,27 +54,22 @@ func Find(text string) []Match {
 	return matches
 }
 
-// matchAt tries the detectors that could fire at i, which is the start of a word or a punctuation mark.
-func matchAt(text string, i int) (Match, bool) {
-	switch c := text[i]; {
-	case classes[c]&letter != 0:
-		if end := tokenEnd(text, i); end > 0 {
-			return Match{AccessToken, i, end}, true
-		}
-		end := ibanEnd(text, i)
-		return Match{IBAN, i, end}, end > 0
-	case classes[c]&digit != 0 || c == '+' || c == '(':
-		number, ok := digitsAt(text, i)
-		if !ok {
-			return Match{}, false
-		}
-		if end := number.cardEnd(text); end > 0 {
-			return Match{Card, i, end}, true
-		}
-		end := number.phoneEnd(text)
-		return Match{Phone, i, end}, end > 0
-	case c == '@':
-		return emailAround(text, i)
+// matchWord returns the value that starts with the word at i. Its End is 0 if there is none.
+func matchWord(text string, i int) Match {
+	if end := tokenEnd(text, i); end > 0 {
+		return Match{AccessToken, i, end}
 	}
-	return Match{}, false
+	return Match{IBAN, i, ibanEnd(text, i)}
+}
+
+// matchDigits is matchWord for a number.
+func matchDigits(text string, i int) Match {
+	var number digits
+	if !number.read(text, i) {
+		return Match{}
+	}
+	if end := number.cardEnd(text); end > 0 {
+		return Match{Card, i, end}
+	}
+	return Match{Phone, i, number.phoneEnd(text)}
 }

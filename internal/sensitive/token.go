@@ -13,7 +13,7 @@ const base62 = letter | digit
 
 var tokenShapes = []tokenShape{
 	{"dapi", hex, 32, 32}, {"dose", hex, 32, 32}, // Databricks: a personal access token, an OAuth secret
-	{"gtr_", urlSafe, 24, 128},                                       // ours
+	{"gtr_", base62, 26, 128},                                        // ours
 	{"AKIA", upper | digit, 16, 16}, {"ASIA", upper | digit, 16, 16}, // AWS
 	{"ghp_", base62, 36, 255}, {"gho_", base62, 36, 255}, {"ghu_", base62, 36, 255}, {"ghs_", base62, 36, 255}, // GitHub
 	{"ghr_", base62, 36, 255}, {"github_pat_", urlSafe, 82, 255},
