@@ -3,11 +3,9 @@
 package grounded
 
 import (
+	"cmp"
 	"fmt"
-	"math"
-	"regexp"
-	"strconv"
-	"strings"
+	"slices"
 
 	"github.com/genietrail/genietrail/internal/trace"
 )
@@ -27,18 +25,19 @@ type Support string
 
 // The kinds of support.
 const (
-	Unsupported Support = "unsupported"
-	Unknown     Support = "unknown" // rows that we do not hold could explain it
-	InRows      Support = "rows"
-	InQuestion  Support = "question"
-	InSQL       Support = "sql"
-	Total       Support = "total"
-	Average     Support = "average"
-	Count       Support = "count"
-	Difference  Support = "difference"
-	Share       Support = "share"
-	Change      Support = "change"
-	Ratio       Support = "ratio"
+	Unsupported     Support = "unsupported"
+	Unknown         Support = "unknown" // rows that we do not hold could explain it
+	InRows          Support = "rows"
+	InQuestion      Support = "question"
+	InSQL           Support = "sql"
+	InEarlierAnswer Support = "earlier_answer"
+	Total           Support = "total"
+	Average         Support = "average"
+	Count           Support = "count"
+	Difference      Support = "difference"
+	Share           Support = "share"
+	Change          Support = "change"
+	Ratio           Support = "ratio"
 )
 
 // Figure is a number that the answer states, at Answer[Start:End] with its currency sign and unit.
@@ -55,54 +54,118 @@ type Verdict struct {
 	Figures []Figure // in the answer's order
 }
 
-// Check judges the figures in a trace's answer. Earlier turns of its conversation, oldest first, are further sources.
+const (
+	longestAnswer = 256 << 10
+	mostEarlier   = 3
+)
+
+// Check judges the figures in a trace's answer. The last few earlier turns of its conversation, oldest first, are further sources.
 func Check(t *trace.Trace, earlier ...*trace.Trace) Verdict {
-	if t.Answer == nil {
-		return Verdict{Status: NotChecked, Reason: "The turn has no answer."}
-	}
-	var held []float64
-	whole := len(t.Gaps) == 0
-	for _, turn := range append([]*trace.Trace{t}, earlier...) {
-		for _, query := range turn.Queries() {
-			whole = whole && query.Output.HasResult() && !query.Output.Truncated
-			for _, row := range query.Output.Rows {
-				for _, cell := range row {
-					if cell != nil {
-						if value, err := strconv.ParseFloat(*cell, 64); err == nil {
-							held = append(held, math.Abs(value))
-						}
-					}
-				}
-			}
-		}
-	}
-	verdict := Verdict{Status: NotChecked, Reason: "The answer states no figure."}
-	for _, at := range amount.FindAllStringIndex(*t.Answer, -1) {
-		value, _ := strconv.ParseFloat(strings.ReplaceAll((*t.Answer)[at[0]:at[1]], ",", ""), 64)
-		figure := Figure{at[0], at[1], Unknown}
-		if whole {
-			figure.Support = Unsupported
-		}
-		for _, cell := range held {
-			if math.Abs(cell-value) < 1 {
-				figure.Support = InRows
-			}
-		}
-		verdict.Figures = append(verdict.Figures, figure)
-	}
-	count := map[Support]int{}
-	for _, figure := range verdict.Figures {
-		count[figure.Support]++
-	}
 	switch {
-	case count[Unsupported] > 0:
-		verdict.Status, verdict.Reason = Fail, fmt.Sprintf("%d of %d figures are not in the rows.", count[Unsupported], len(verdict.Figures))
-	case count[Unknown] > 0:
-		verdict.Reason = "Rows are missing that could explain a figure."
-	case len(verdict.Figures) > 0:
-		verdict.Status, verdict.Reason = Pass, "Every figure is in the rows."
+	case t.Answer == nil:
+		return Verdict{Status: NotChecked, Reason: "The turn has no answer."}
+	case len(t.Question)+len(*t.Answer) > longestAnswer:
+		return Verdict{Status: NotChecked, Reason: "The answer is too long to check."}
 	}
-	return verdict
+	c := &checker{prose: readProse(t.Question, *t.Answer), trial: &trial{}}
+	c.figures = c.readFigures()
+	claims := make([]*figure, 0, len(c.figures))
+	for i := range c.figures {
+		if f := &c.figures[i]; f.start >= c.answerAt && !f.noClaim {
+			claims = append(claims, f)
+		}
+	}
+	if len(claims) > 0 {
+		c.readTurns(t, earlier[max(0, len(earlier)-mostEarlier):])
+		c.judge(claims)
+	}
+	return c.verdict(slices.DeleteFunc(claims, func(f *figure) bool { return f.noClaim }))
 }
 
-var amount = regexp.MustCompile(`\d{1,3}(,\d{3})+(\.\d+)?`)
+func (c *checker) readTurns(t *trace.Trace, earlier []*trace.Trace) {
+	c.turns = append([]*trace.Trace{t}, earlier...)
+	for i, turn := range c.turns {
+		for k := range turn.Steps {
+			if result := &turn.Steps[k].Output; result.HasResult() || result.RowCount != nil {
+				c.tables = append(c.tables, newTable(result, unless(i == 0 || len(t.Queries()) == 0, 1)))
+			}
+		}
+	}
+}
+
+func (c *checker) verdict(claims []*figure) Verdict {
+	if len(claims) == 0 {
+		return Verdict{Status: NotChecked, Reason: "The answer states no figure."}
+	}
+	v, lack := Verdict{Figures: make([]Figure, len(claims))}, c.lack()
+	unsupported, unknown := 0, 0
+	for i, f := range claims {
+		if f.support == Unsupported && lack != "" {
+			f.support = Unknown
+		}
+		v.Figures[i] = Figure{f.start - c.answerAt, f.end - c.answerAt, f.support}
+		switch f.support {
+		case Unsupported:
+			unsupported++
+		case Unknown:
+			unknown++
+		}
+	}
+	switch {
+	case unsupported > 0:
+		v.Status, v.Reason = Fail, fmt.Sprintf("Found no source in the rows, the question or the SQL for %s.", some(unsupported, len(claims)))
+	case unknown > 0:
+		v.Status, v.Reason = NotChecked, fmt.Sprintf("Could not check %s: %s.", some(unknown, len(claims)), cmp.Or(lack, "the answer and its rows are too large"))
+	default:
+		v.Status, v.Reason = Pass, "Every figure has a source in the rows, the question or the SQL."
+	}
+	return v
+}
+
+func some(n, of int) string {
+	if of == 1 {
+		return "the answer's figure"
+	}
+	return fmt.Sprintf("%d of the answer's %d figures", n, of)
+}
+
+// lack says why we do not hold all that the answer could rest on, or nothing if we do. A turn without a query rests on earlier ones.
+func (c *checker) lack() string {
+	queried := false
+	for i, turn := range c.turns {
+		for k := range turn.Steps {
+			if step := &turn.Steps[k]; step.IsQuery() && step.Output.Error == "" {
+				if lack := lackOf(&step.Output); lack != "" {
+					return lack
+				}
+				queried = true
+			}
+		}
+		if len(turn.Gaps) > 0 {
+			return "part of the turn is missing"
+		}
+		if queried && i == 0 {
+			break
+		}
+	}
+	if !queried {
+		return "the turn has no query result"
+	}
+	return ""
+}
+
+func lackOf(result *trace.Output) string {
+	switch {
+	case result.Gap == trace.Expired:
+		return "the rows had expired"
+	case result.Gap == trace.Withheld:
+		return "the rows were withheld"
+	case result.Gap != "":
+		return "the rows could not be read"
+	case !result.HasResult() && (result.RowCount == nil || *result.RowCount > 0):
+		return "the rows were not kept"
+	case result.Truncated, result.RowCount != nil && *result.RowCount > int64(len(result.Rows)):
+		return "the rows were cut"
+	}
+	return ""
+}

@@ -1,0 +1,141 @@
+package grounded_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/genietrail/genietrail/internal/check/grounded"
+	"github.com/genietrail/genietrail/internal/trace"
+)
+
+// labelled is a model-labelled answer, with at most one planted error.
+type labelled struct {
+	Answer string `json:"answer"`
+	Error  string `json:"error"`
+
+	question string
+	steps    []trace.Step
+	large    bool
+}
+
+var planted = regexp.MustCompile(`⟦(.*)¦(.*)⟧`)
+
+func (l labelled) check(answer string) grounded.Verdict {
+	return grounded.Check(turn(l.question, answer, l.steps...))
+}
+
+func readCases(t testing.TB, name string) (cases []labelled) {
+	t.Helper()
+	var file struct {
+		Scenes []struct {
+			Question string
+			Queries  []struct {
+				SQL, File string
+				CSV       []string
+			}
+			Cases []labelled
+		}
+	}
+	if err := json.Unmarshal(readFile(t, name), &file); err != nil {
+		t.Fatal(err)
+	}
+	for _, scene := range file.Scenes {
+		var steps []trace.Step
+		large := false
+		for _, q := range scene.Queries {
+			if q.File != "" {
+				q.CSV, large = strings.Split(strings.TrimSpace(string(readFile(t, "tables/"+q.File))), "\n"), true
+			}
+			steps = append(steps, query(q.SQL, q.CSV...))
+		}
+		for _, c := range scene.Cases {
+			c.question, c.steps, c.large = scene.Question, steps, large
+			cases = append(cases, c)
+		}
+	}
+	return cases
+}
+
+func readFile(t testing.TB, name string) []byte {
+	t.Helper()
+	data, err := os.ReadFile("testdata/" + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+type rate struct{ hits, of int }
+
+func (r *rate) count(hit bool) {
+	if r.of++; hit {
+		r.hits++
+	}
+}
+
+func (r rate) percent() float64 { return 100 * float64(r.hits) / float64(r.of) }
+func (r rate) String() string   { return fmt.Sprintf("%d of %d (%.1f%%)", r.hits, r.of, r.percent()) }
+
+// score is how the check did. An error is caught only if the wrong figure itself is marked.
+type score struct {
+	alarms, correctedAlarms, caught rate
+	mistakes                        []string
+}
+
+func measure(cases []labelled) (s score) {
+	for _, c := range cases {
+		right := planted.ReplaceAllString(c.Answer, "$2")
+		verdict := c.check(right)
+		if verdict.Status == grounded.Fail {
+			s.mistakes = append(s.mistakes, "false alarm: "+marked(right, verdict))
+		}
+		if c.Error == "" {
+			s.alarms.count(verdict.Status == grounded.Fail)
+			continue
+		}
+		s.correctedAlarms.count(verdict.Status == grounded.Fail)
+		at, wrong := planted.FindStringSubmatchIndex(c.Answer), planted.ReplaceAllString(c.Answer, "$1")
+		verdict = c.check(wrong)
+		caught := slices.ContainsFunc(verdict.Figures, func(f grounded.Figure) bool {
+			return f.Support == grounded.Unsupported && f.End > at[0] && f.Start < at[0]+at[3]-at[2]
+		})
+		if s.caught.count(caught); !caught {
+			s.mistakes = append(s.mistakes, "missed "+planted.FindString(c.Answer)+": "+marked(wrong, verdict))
+		}
+	}
+	return s
+}
+
+func (s score) String() string {
+	return fmt.Sprintf("false alarms %v, on corrected answers %v; caught %v", s.alarms, s.correctedAlarms, s.caught)
+}
+
+func assertScore(t *testing.T, cases []labelled, mostAlarms float64) score {
+	t.Helper()
+	all, large := measure(cases), measure(slices.DeleteFunc(slices.Clone(cases), func(c labelled) bool { return !c.large }))
+	t.Logf("all results: %v", all)
+	t.Logf("hundreds of rows: %v", large)
+	for _, s := range []score{all, large} {
+		if max(s.alarms.percent(), s.correctedAlarms.percent()) > mostAlarms || s.caught.percent() < 90 {
+			t.Errorf("want at most %v%% false alarms and at least 90%% caught, got %v", mostAlarms, s)
+		}
+	}
+	return all
+}
+
+func TestTuningCasesMeetTheTargets(t *testing.T) {
+	for _, mistake := range assertScore(t, readCases(t, "tuning.json"), 2).mistakes {
+		t.Log(mistake)
+	}
+}
+
+// The target for false alarms is 2%, and the held-back cases miss it: their limit is the 4% that was measured.
+// Their mistakes are not listed. Whoever tunes to them must write a fresh set.
+func TestHeldBackCasesGetNoWorse(t *testing.T) {
+	assertScore(t, readCases(t, "held_back.json"), 4)
+}

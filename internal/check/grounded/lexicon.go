@@ -1,0 +1,176 @@
+package grounded
+
+import "strings"
+
+// cue is a set of things that a word says about the numbers near it.
+type cue uint32
+
+const (
+	cueTotal cue = 1 << iota
+	cueAverage
+	cueMedian
+	cueExtreme
+	cueCompare
+	cueUp
+	cueDown
+	cuePer
+	cueRest
+	cueQuantifier
+	cueRank // top 10
+
+	cueAbout
+	cueNearly
+	cueOver
+	cueUnder
+	cueMore // a hedge only before cueThan
+	cueLess
+	cueThan
+
+	cuePercent
+	cuePoints
+	cueTimes
+	cueCurrency
+	cueUnit
+
+	cueName   // week 42
+	cueRecent // last 7 days
+	cuePeriod
+	cueClock
+	cueLink // joins the ends of a range or the parts of a date
+	cueAbbreviation
+	cueOf
+	cueFromTo
+	cueOr
+
+	cueChange = cueCompare | cueUp | cueDown
+)
+
+// word is what we know about a word, in any of the languages.
+type word struct {
+	cues    cue
+	month   int
+	count   int       // that it spells
+	scale   float64   // that it multiplies a number by
+	smaller []float64 // how many of a smaller unit make one of it
+}
+
+var cueWords = map[cue]string{
+	cueTotal: `total totaled totalled totaling totalling sum overall combined together altogether across cumulative collectively aggregate
+		all entire whole both insgesamt gesamt gesamtumsatz gesamtwert summe zusammen totalisent totalise cumulé ensemble totale
+		complessivamente suma conjunto juntos totaal samen łącznie razem 計 总 共`,
+	cueAverage: `average averaged averaging avg mean typical typically blended weighted durchschnitt durchschnittlich durchschnittliche
+		durchschnittlichen durchschnittlicher schnitt moyen moyenne media medio promedio média médio gemiddeld gemiddelde średnio średnia 均`,
+	cueMedian: `median typical typically médiane médian mediana mediano mediaan`,
+	cueExtreme: `highest lowest largest smallest biggest most least best worst top bottom peak peaked max maximum min minimum record high low
+		oldest newest latest longest shortest fastest slowest busiest quietest strongest weakest leads leading led leader range ranged
+		ranging span between spread spike spiked höchste höchsten niedrigste niedrigsten größte größten meisten zwischen élevé maximal
+		minimal entre mayor menor máximo mínimo maior massimo minimo hoogste laagste 最`,
+	cueCompare: `change changed difference differ gap vs versus compared than against spread delta variance yoy mom qoq wow short left remaining
+		earlier before previous prior ago worsened eased ahead behind past net swing moved lead outpaced margin unterschied differenz gegenüber veränderung écart différence rapport variation
+		diferencia frente variación diferença variação differenza rispetto verschil różnica 差 比`,
+	cueUp: `up rose rise risen rising grew grow grown growth growing increase increased increasing gain gained climbed jump jumped added
+		higher more above over lift uplift improved improvement surged rebounded exceeded stieg stiegen gestiegen anstieg wuchs wachstum mehr
+		höher über hausse augmenté augmentation progressé croissance más aumento aumentó creció subió mais aumentou cresceu crescimento più
+		cresciuto crescita steeg stijging meer wzrost 増 增`,
+	cueDown: `down fell fall fallen falling drop dropped decline declined declining decrease decreased decreasing shrank shrunk lost lower less
+		fewer below under cut reduced reduction dip dipped slipped saving saved sank gesunken rückgang weniger niedriger unter baisse baissé
+		recul diminué moins menos cayó bajó caída disminuyó caiu queda meno calo daalde daling minder spadek 減 减`,
+	cuePer:        `per each every ratio rate roas roi je pro par por cada chaque ogni`,
+	cueRest:       `rest remaining remainder other excluding except outside übrigen restlichen autres reste resto demás restante altri overige`,
+	cueQuantifier: `all each every most none no several many some few any only alle keine tous aucun todos ninguno tutti`,
+	cueRank:       `top bottom first last latest largest biggest smallest highest lowest best worst most leading past ersten letzten größten premiers derniers primeros últimos`,
+
+	cueAbout:  `about around approximately approx roughly circa ca some rund etwa ungefähr environ aproximadamente unos unas cerca alrededor ongeveer około 約 约`,
+	cueNearly: `nearly almost close fast knapp presque près casi quase quasi bijna prawie`,
+	cueOver:   `over above exceed exceeded exceeding least beyond topping topped surpassed über oltre ruim boven ponad`,
+	cueUnder:  `under below within unter sotto onder poniżej`,
+	cueMore:   `more greater higher older longer larger mehr plus más mais più meer`,
+	cueLess:   `less fewer lower younger shorter smaller weniger moins menos meno minder`,
+	cueThan:   `than to als de que di dan`,
+
+	cuePercent:  `percent pct prozent pourcent procent`,
+	cuePoints:   `pp ppt pt pts point percentage prozentpunkt prozentpunkte prozentpunkten procentpunt punto ponto punti bp bps basis`,
+	cueTimes:    `x times fold mal fach fache fois veces vezes volte keer 倍`,
+	cueCurrency: `usd eur gbp chf jpy inr cad aud brl sek nok dkk pln rs us r zł kr dollar euro pound 円 元`,
+	cueUnit:     `ms mm h d t g kb mb wh kwh ft mi lb lbs l`,
+
+	cueName: `week wk day month quarter year fy step phase stage tier level rank ranked number no nr id version release sprint section figure table
+		chart query option page item line row code status error http zip invoice ticket order case account store sku kw woche semaine semana`,
+	cueRecent:       `last past previous prior next first trailing rolling recent preceding final letzten derniers dernières últimos últimas ultimi afgelopen`,
+	cuePeriod:       `day week month quarter year hour minute tage tagen wochen monate monaten jahre jahren jour semaine mois an día dia semana meses año giorni mesi dagen`,
+	cueClock:        `am pm uhr utc 年 月 日 時 时 位`,
+	cueLink:         `to and through thru of the bis und zum dem au et le à y el al de a e ao en tot`,
+	cueAbbreviation: `vs approx ca rs no nr mio mrd tsd tys mln mld inc co st`,
+	cueOf:           `of des der du del do da van`,
+	cueOr:           `or and oder ou o`,
+	cueFromTo:       `to from at auf von à al para`,
+}
+
+var monthWords = [...]string{
+	"january jan januar janvier enero janeiro gennaio januari", "february feb februar février febrero fevereiro febbraio februari",
+	"march mar märz mars marzo março maart", "april apr avril abril aprile", "may mai mayo maio maggio mei",
+	"june jun juni juin junio junho giugno", "july jul juli juillet julio julho luglio", "august aug août agosto augustus",
+	"september sep sept septembre septiembre setembro settembre", "october oct oktober octobre octubre outubro ottobre",
+	"november nov novembre noviembre novembro", "december dec dezember décembre diciembre dezembro dicembre",
+}
+
+var countWords = [...]string{
+	2: "two zwei deux dos dois due twee", "three drei trois tres três tre drie", "four vier quatre cuatro quatro quattro",
+	"five fünf cinq cinco cinque vijf", "six sechs seis sei zes", "seven sieben siete sete sette zeven", "eight acht huit ocho oito otto",
+	"nine neun neuf nueve nove negen", "ten zehn dix diez dez dieci tien", "eleven", "twelve zwölf douze doce",
+}
+
+var scaleWords = map[float64]string{
+	1e3:  "k thousand tsd tausend mille mil mila duizend tys 千",
+	1e4:  "万",
+	1e5:  "lakh lac",
+	1e6:  "m mm mn million mio millionen millón millones milhão milhões mi milione milioni mln miljoen",
+	1e7:  "crore cr",
+	1e8:  "億 亿",
+	1e9:  "b bn billion mrd milliarde milliarden md mds milliard bilhão bilhões bi miliardo miliardi mld miljard",
+	1e12: "t tn trillion 兆",
+}
+
+// Rows often hold a smaller unit than the answer speaks in.
+var unitWords = map[string][]float64{
+	"s sec second sekunden seconde segundo": {1e3},
+	"min minute minuten minuto":             {60, 60e3},
+	"h hr hrs hour stunden heure hora":      {60, 3600},
+	"day tage tagen jour día dia":           {24, 1440, 86400},
+	"week":                                  {7},
+	"year":                                  {12, 365},
+	"km kg tonne ton mwh gwh twh mw gw":     {1e3, 1e6},
+	"kb mb gb tb pb kib mib gib tib":        {1e3, 1e6, 1e9, 1e12, 1 << 10, 1 << 20, 1 << 30, 1 << 40},
+}
+
+var unknownWord = &word{}
+
+// lexicon holds the known words by their hash.
+var lexicon = func() map[uint64]*word {
+	words := map[uint64]*word{}
+	define := func(list string, set func(*word)) {
+		for _, text := range strings.Fields(list) {
+			hash := wordAt(text, 0).hash
+			if words[hash] == nil {
+				words[hash] = &word{}
+			}
+			set(words[hash])
+		}
+	}
+	for c, list := range cueWords {
+		define(list, func(w *word) { w.cues |= c })
+	}
+	for i, list := range monthWords {
+		define(list, func(w *word) { w.month = i + 1 })
+	}
+	for count, list := range countWords {
+		define(list, func(w *word) { w.count, w.cues = count, w.cues|cueQuantifier })
+	}
+	for scale, list := range scaleWords {
+		define(list, func(w *word) { w.scale = scale })
+	}
+	for list, smaller := range unitWords {
+		define(list, func(w *word) { w.smaller, w.cues = smaller, w.cues|cueUnit })
+	}
+	return words
+}()

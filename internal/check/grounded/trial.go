@@ -1,0 +1,159 @@
+package grounded
+
+import "math"
+
+// doubt counts the anchors that a candidate lacks: a row or a column that the sentence does not name, a derivation that no word
+// announces, a rounding that no hedge excuses.
+type doubt int
+
+const maxDoubt doubt = 4
+
+// tolerableChance is, for each doubt, how likely it may be that a wrong figure would have met a candidate too.
+var tolerableChance = [maxDoubt + 1]float64{math.Inf(1), 0.2, 0.08, 0.03, 0.01}
+
+// neighbourhood is how far from a figure, as a part of it, candidates are counted to estimate their density.
+const neighbourhood = 0.25
+
+// reading is a span of values that a figure could stand for.
+type reading struct {
+	low, high float64
+	doubt     doubt
+	from, to  float64 // its neighbourhood
+	chance    float64 // that one candidate in the neighbourhood falls within it
+	// met holds, for each span as wide as this one in the neighbourhood, 1 + the least doubt of a candidate in it.
+	met [256]uint8
+}
+
+// trial weighs the candidates for one figure.
+type trial struct {
+	*figure
+	readings []reading
+	from, to float64 // of all readings
+	chance   [maxDoubt + 1]float64
+	matches  [maxDoubt + 1]match
+	offers   int
+	leniency float64
+}
+
+type match struct {
+	support Support
+	value   float64
+	origin  origin
+	chance  float64 // its own part of the trial's
+}
+
+// origin is the row that a cell came from.
+type origin struct {
+	table *table
+	row   int
+}
+
+func (t *trial) begin(f *figure) {
+	*t = trial{figure: f, readings: t.readings[:0], from: math.Inf(1), leniency: t.leniency}
+	for _, d := range f.meanings {
+		t.addReadings(d, f.scale, 0)
+		if f.scale != 1 { // the rows may be in millions already, and 5 m may be metres
+			t.addReadings(d, 1, 1)
+		}
+		for _, factor := range f.smaller {
+			t.addReadings(d, f.scale*factor, 1)
+		}
+	}
+}
+
+func (t *trial) addReadings(d decimal, scale float64, base doubt) {
+	add := func(below, above float64, extra doubt) {
+		const slack = 1e-12 // for the error in floating-point sums
+		low, high := (d.value-below)*scale*(1-slack), (d.value+above)*scale*(1+slack)
+		reach := max(d.value*scale*neighbourhood, high-low)
+		r := reading{low: low, high: high, doubt: base + extra, from: d.value*scale - reach, to: d.value*scale + reach, chance: (high - low) / (2 * reach)}
+		t.readings, t.from, t.to = append(t.readings, r), min(t.from, r.from), max(t.to, r.to)
+	}
+	half, round := d.step/2, d.roundStep()
+	if t.hedge == 0 || !d.hasAtMost(3) {
+		add(half, half, 0)
+		if round > d.step && d.value >= 100 { // 42,000 for 41,877
+			round = min(round, math.Pow10(int(math.Log10(d.value))-1))
+			add(round/2, round/2, 1)
+		} else {
+			add(-half, d.step*0.99, 2) // cut off, not rounded
+		}
+		return
+	}
+	loose := round
+	if math.Mod(math.Round(d.value/round), 5) == 0 && d.value > 5*round { // about 25, over 45,000
+		round, loose = 5*round, 2.5*round
+	}
+	loose = max(half, min(loose, d.value/8))
+	switch {
+	case t.hedge&cueOver != 0:
+		add(half, max(round, d.value/20), 0)
+	case t.hedge&(cueUnder|cueNearly) != 0:
+		add(max(loose, d.value/50), half, 0)
+	default:
+		add(loose, loose, 0)
+	}
+}
+
+// offer puts forward a value that the figure might state. Signs are not compared: "fell by 7" states -7.
+func (t *trial) offer(value float64, support Support, d doubt) {
+	t.offerFrom(origin{}, value, support, d)
+}
+
+func (t *trial) offerFrom(o origin, value float64, support Support, d doubt) {
+	t.offers++
+	if value = math.Abs(value); !(value >= t.from && value <= t.to) {
+		return
+	}
+	for i := range t.readings {
+		r := &t.readings[i]
+		total := d + r.doubt
+		if total > maxDoubt || value < r.from || value > r.to {
+			continue
+		}
+		t.count(r, value, total)
+		if value >= r.low && value <= r.high && t.matches[total].support == "" {
+			t.matches[total] = match{support, value, o, r.chance}
+		}
+	}
+}
+
+// count adds a candidate to the chance of a coincidence. Candidates that would be quoted alike count once.
+func (t *trial) count(r *reading, value float64, d doubt) {
+	if r.chance*float64(len(r.met)-2) > 1 {
+		width := r.high - r.low
+		met := &r.met[int(math.Floor((value-r.low)/width)+math.Ceil((r.low-r.from)/width)+1)%len(r.met)]
+		if known := doubt(*met) - 1; known > d {
+			t.chance[known] -= r.chance
+		} else if known >= 0 {
+			return
+		}
+		*met = uint8(d + 1)
+	}
+	t.chance[d] += r.chance
+}
+
+// settled reports whether no further candidate could matter.
+func (t *trial) settled() bool { return t.matches[0].support != "" }
+
+// best returns the least doubtful match that is unlikely to be a coincidence.
+func (t *trial) best() (match, bool) {
+	chance := 0.0
+	for d, m := range t.matches {
+		chance += t.chance[d]
+		if d <= 1 { // a coarse figure, such as "3 minutes", is not held against itself
+			chance -= m.chance
+		}
+		if m.support != "" && chance <= tolerableChance[d]*t.leniency {
+			return m, true
+		}
+	}
+	return match{}, false
+}
+
+func unless(anchored bool, d doubt) doubt {
+	if anchored {
+		return 0
+	}
+	return d
+}
