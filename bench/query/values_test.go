@@ -25,8 +25,8 @@ var lookUps = map[string]string{
 	"question":     "SELECT question_key::text " + anOldTrace,
 	"busy_user":    "SELECT user_name FROM genie_turns GROUP BY 1 ORDER BY count(*) DESC LIMIT 1",
 	"quiet_user":   "SELECT user_id FROM traces GROUP BY 1 ORDER BY count(*), 1 LIMIT 1",
-	// Common half a year ago, and absent since.
-	"old_month": "SELECT to_char(max(occurred_at) - interval '8 months', 'FMMonth YYYY') FROM traces",
+	// A date in the SQL that was common half a year ago, and has been absent since.
+	"old_month": "SELECT '< DATE ''' || to_char(max(occurred_at) - interval '8 months', 'YYYY-MM-01') FROM traces",
 }
 
 const (

@@ -32,10 +32,10 @@ type conditions struct {
 	clauses []string // the rest
 	args    []any
 
-	// terms find a superset of what the indexed clauses select.
-	terms    []term
-	searches bool // one of them is on the text
-	from     *time.Time
+	// terms, with those for the phrase, find a superset of what the indexed clauses select.
+	terms  []term
+	phrase string
+	from   *time.Time
 }
 
 // fill binds a value, and puts it in the place of each ? in a clause.

@@ -192,7 +192,7 @@ func (c *conditions) addFlag(column, typed string) error {
 func (f Filter) addHasQuery(c *conditions) error {
 	value, err := flag("has_query", f.HasQuery)
 	if value != nil {
-		c.add("(t.query_count > 0) = ?", *value)
+		c.add("(t.query_count = 0) <> ?", *value)
 	}
 	return err
 }
@@ -235,12 +235,6 @@ func (f Filter) addSearch(c *conditions, scope Scope) error {
 		text = "CASE WHEN t.private THEN split_part(t.search_text, '" + answerMark + "', 1) ELSE t.search_text END"
 	}
 	// IS TRUE keeps the planner from turning to the search index by itself.
-	clause := "(" + text + " LIKE ?) IS TRUE"
-	if trigrams, ok := trigramTerm(phrase); ok {
-		c.addIndexed(clause, containing(phrase), trigrams)
-		c.searches = true
-	} else {
-		c.add(clause, containing(phrase))
-	}
+	c.indexed, c.phrase = append(c.indexed, c.fill("("+text+" LIKE ?) IS TRUE", containing(phrase))), phrase
 	return nil
 }

@@ -1,11 +1,8 @@
 package trace
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -19,7 +16,7 @@ const (
 	// glanceRows is how many of the newest traces are tried before the search index is.
 	glanceRows = 1500
 	// maxHits is how many matches one look-up in the search index may fetch, unless the page is larger.
-	maxHits = 1000
+	maxHits = 2500
 
 	newestFirst = " ORDER BY t.occurred_at DESC, t.id DESC"
 )
@@ -73,25 +70,41 @@ type finder struct {
 }
 
 func (f *finder) find(ctx context.Context) error {
-	if c := f.where; len(c.terms) == 0 || len(c.clauses) > 0 && !c.searches {
+	if c := f.where; c.phrase == "" && (len(c.terms) == 0 || len(c.clauses) > 0) {
 		return f.walk(ctx, f.remaining())
 	}
-	reach, err := f.glance(ctx)
+	newest, err := f.glance(ctx)
 	if err != nil || f.missing() == 0 || f.before == nil {
 		return err
 	}
+	if f.where.phrase != "" {
+		terms, err := f.textTerms(ctx, f.where.phrase)
+		if err != nil {
+			return err
+		}
+		if f.where.terms = append(f.where.terms, terms...); len(f.where.terms) == 0 {
+			return f.walk(ctx, f.remaining())
+		}
+	}
+	return f.search(ctx, newest)
+}
+
+// search takes the rest from the search index. It looks back twice as far as the matches since newest suggest.
+func (f *finder) search(ctx context.Context, newest time.Time) error {
 	// The look-ups use the index whatever the statistics say, and are too short to gain from workers or compiling.
 	if _, err := f.tx.Exec(ctx, "SET LOCAL enable_seqscan = off; SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL jit = off"); err != nil {
 		return err
 	}
 	var oldest time.Time
-	if err := f.tx.QueryRow(ctx, "SELECT greatest(min(occurred_at), $1) FROM traces", f.where.from).Scan(&oldest); err != nil {
-		return err
-	}
-	if start := f.before.At.Add(-reach).Truncate(week); reach > 0 && start.After(oldest) {
-		if err := f.collect(ctx, start); err != nil {
-			return err
+	err := f.tx.QueryRow(ctx, "SELECT greatest(min(occurred_at), $1) FROM traces", f.where.from).Scan(&oldest)
+	for tries := 0; err == nil && tries < 2 && len(f.found) > 0; tries++ {
+		reach := 2 * float64(newest.Sub(f.before.At)) * float64(f.missing()) / float64(len(f.found))
+		if reach < float64(f.before.At.Sub(oldest)) {
+			err = f.collect(ctx, f.before.At.Add(-time.Duration(reach)).Truncate(week))
 		}
+	}
+	if err != nil {
+		return err
 	}
 	return f.collect(ctx, oldest.Truncate(week))
 }
@@ -107,9 +120,8 @@ func (f *finder) remaining() *conditions {
 	return c
 }
 
-// take keeps the newest of the hits, as many as are missing.
+// take keeps the first of the hits, as many as are missing.
 func (f *finder) take(hits []position) {
-	slices.SortFunc(hits, func(a, b position) int { return cmp.Or(b.At.Compare(a.At), bytes.Compare(b.ID[:], a.ID[:])) })
 	for _, hit := range hits[:min(len(hits), f.missing())] {
 		f.found = append(f.found, hit.ID)
 	}
@@ -130,34 +142,33 @@ func (f *finder) walk(ctx context.Context, c *conditions) error {
 	return err
 }
 
-// glance tries the newest traces, and leaves f.before nil if there are no others. It returns how much further back the
-// rest of the page should lie at that rate, or 0 if it found nothing.
-func (f *finder) glance(ctx context.Context) (reach time.Duration, err error) {
+// glance tries the newest traces, and leaves f.before nil if there are no others. It returns the time of the first.
+func (f *finder) glance(ctx context.Context) (newest time.Time, err error) {
 	c := f.remaining()
-	rows, _ := f.tx.Query(ctx, fmt.Sprintf(`SELECT occurred_at, id, hit, n = %[3]d FROM (
+	rows, _ := f.tx.Query(ctx, fmt.Sprintf(`SELECT * FROM (
 			SELECT t.occurred_at, t.id, (%[1]s) IS TRUE AS hit, row_number() OVER () AS n
 			FROM (SELECT * FROM traces t WHERE %[2]s LIMIT %[3]d) t) t
-		WHERE hit OR n = %[3]d LIMIT %[4]d`, allOf(c.indexed), allOf(c.bounds, c.clauses)+newestFirst, glanceRows, f.want), c.args...)
+		WHERE hit OR n IN (1, %[3]d) LIMIT %[4]d`, allOf(c.indexed), allOf(c.bounds, c.clauses)+newestFirst, glanceRows, f.want+1), c.args...)
 	var (
-		at        position
-		hit, last bool
-		hits      []position
+		at   position
+		hit  bool
+		n    int
+		hits []position
 	)
-	_, err = pgx.ForEachRow(rows, []any{&at.At, (*[16]byte)(&at.ID), &hit, &last}, func() error {
+	_, err = pgx.ForEachRow(rows, []any{&at.At, (*[16]byte)(&at.ID), &hit, &n}, func() error {
+		if n == 1 {
+			newest = at.At
+		}
 		if hit {
 			hits = append(hits, at)
 		}
 		return nil
 	})
 	f.take(hits)
-	if f.before = nil; last {
+	if f.before = nil; n == glanceRows {
 		f.before = &at
 	}
-	if len(hits) > 0 {
-		const margin, far = 2, float64(100 * 52 * week)
-		reach = time.Duration(min(float64(hits[0].At.Sub(at.At))*margin*float64(f.missing())/float64(len(hits)), far))
-	}
-	return reach, err
+	return newest, err
 }
 
 // collect takes the matches back to the start of a week from the search index. Where they are too many to fetch and
@@ -181,7 +192,7 @@ func (f *finder) collect(ctx context.Context, start time.Time) error {
 	case !start.Before(latest):
 		err = f.walk(ctx, c)
 	default:
-		for _, next := range append(splits(start, latest, hits), start) {
+		for _, next := range splits(start, latest, hits[0].At, hits[f.missing()-1].At) {
 			if err := f.collect(ctx, next); err != nil {
 				return err
 			}
@@ -191,17 +202,20 @@ func (f *finder) collect(ctx context.Context, start time.Time) error {
 	return err
 }
 
-// splits returns where to divide the weeks from start to latest, given some of their matches: around the week of the
-// newest, or in the middle if that is later, since the index may hand out the oldest first.
-func splits(start, latest time.Time, some []position) []time.Time {
-	newest := slices.MaxFunc(some, func(a, b position) int { return a.At.Compare(b.At) }).At.Truncate(week)
-	if middle := start.Add(latest.Sub(start) / 2).Truncate(week).Add(week); middle.After(newest) {
-		return []time.Time{middle}
+// splits divides the weeks from start to latest, given some of their matches: the newest, and one that fills the page.
+// The middle bounds the steps where the index hands out the oldest first.
+func splits(start, latest, newest, enough time.Time) []time.Time {
+	newest, enough = newest.Truncate(week), enough.Truncate(week)
+	switch middle := start.Add(latest.Sub(start) / 2).Truncate(week).Add(week); {
+	case !enough.Before(middle):
+		return []time.Time{enough}
+	case newest.Before(middle):
+		return []time.Time{middle, newest.Add(week), newest, enough}
 	}
-	return []time.Time{newest.Add(week), newest}
+	return []time.Time{newest.Add(week), newest, enough}
 }
 
-// lookUp returns matches from the search index, in no order. OFFSET 0 keeps the other indexes out of it.
+// lookUp returns matches from the search index, newest first: all, or any that fill the limit. OFFSET 0 keeps the other indexes out of it.
 func (f *finder) lookUp(ctx context.Context, c *conditions, start, latest time.Time, limit int) ([]position, error) {
 	if latest.Sub(start) < maxAlternatives*week {
 		var weeks []time.Time
@@ -214,6 +228,7 @@ func (f *finder) lookUp(ctx context.Context, c *conditions, start, latest time.T
 	for i, t := range c.terms {
 		terms[i] = c.fill(t.clause, t.value)
 	}
-	return f.positions(ctx, fmt.Sprintf("SELECT t.occurred_at, t.id FROM (SELECT * FROM traces t WHERE %s OFFSET 0) t WHERE %s LIMIT %d",
+	return f.positions(ctx, fmt.Sprintf(`SELECT * FROM (
+		SELECT t.occurred_at, t.id FROM (SELECT * FROM traces t WHERE %s OFFSET 0) t WHERE %s LIMIT %d) t`+newestFirst,
 		allOf(terms), c, limit), c.args)
 }

@@ -124,6 +124,7 @@ func TestSearchFindsTextAsPeopleTypeIt(t *testing.T) {
 		asked("decoy", time.Hour, "netXtotal rose 12 points, a neutral (sign)"),
 		asked("accents", time.Hour, "Cafe\u0301 sales on Hauptstraße"),
 		asked("japanese", time.Hour, "東京の売上（ｑ１）"),
+		asked("hindi", time.Hour, "कल की बिक्री"),
 		asked("korean", time.Hour, "서울 매출"),
 		asked("hebrew", time.Hour, "מה ההכנסות השנה"),
 		asked("arabic", time.Hour, "ما هي المبيعات"),
@@ -134,10 +135,10 @@ func TestSearchFindsTextAsPeopleTypeIt(t *testing.T) {
 		"REVENUE": "sales", "evenu": "sales", "  q4 \t revenue\n": "sales", "revenue q4": "", "what's": "sales",
 		`"q4 revenue"`: "sales", "“q4 revenue”": "sales", `"`: "", "'; --": "",
 		"net_total from": "sales", "_": "sales", "12%": "sales", "%": "sales", `c:\sales`: "sales", `\`: "sales", "€": "sales",
-		"up 12% to": "sales", "(sign)": "decoy", "eu? select": "", "\x00": "sales decoy accents japanese korean hebrew arabic russian",
+		"up 12% to": "sales", "(sign)": "decoy", "eu? select": "", "\x00": "sales decoy accents japanese hindi korean hebrew arabic russian",
 		"q4": "sales", "eu": "sales decoy", "zq": "", "x": "decoy", "5": "sales", "af": "accents", "fé": "accents", "\xff": "",
 		"café": "accents", "CAFÉ": "accents", "cafe": "", "strasse": "accents", "straße": "accents",
-		"東京": "japanese", "東": "japanese", "売": "japanese", "京の売上": "japanese", "京東": "", "Q1": "japanese", "上(": "japanese",
+		"東京": "japanese", "東": "japanese", "売": "japanese", "京の売上": "japanese", "京東": "", "Q1": "japanese", `"売上"`: "japanese", "कल": "hindi", "क्र": "hindi", "上(": "japanese",
 		"매출": "korean", "הכנסות": "hebrew", "כנ": "hebrew", "مبيع": "arabic", "выручк": "russian", "ру": "russian", "ку": "russian", "ур": "",
 	} {
 		want[trace.Filter{Q: q}] = ids
@@ -222,9 +223,9 @@ func TestBadFiltersNameTheirField(t *testing.T) {
 func TestPagesHoldEveryMatchOnceAndInOrder(t *testing.T) {
 	s := newShelf(t)
 	var traces []trace.Trace
-	for i := range 8000 {
-		ago, question := time.Duration(i/2)*3*time.Hour, "always" // in pairs that share a time
-		if i >= 6500 {
+	for i := range 13_000 {
+		ago, question := time.Duration(i/2)*2*time.Hour, "always" // in pairs that share a time
+		if i >= 10_000 {
 			ago, question = 600*24*time.Hour+time.Duration(i/2)*time.Second, question+" burst"
 		}
 		for word, has := range map[string]bool{" seldom": i%400 == 7, " often": i%20 == 0, " formerly": i > 2000 && i%2 == 0} {
@@ -242,7 +243,7 @@ func TestPagesHoldEveryMatchOnceAndInOrder(t *testing.T) {
 	})
 	s.put(traces...)
 	late := 0
-	for word, limit := range map[string]int{"always": 1000, "seldom": 3, "often": 100, "formerly": 300, "burst": 400} {
+	for word, limit := range map[string]int{"always": 1000, "seldom": 3, "often": 100, "formerly": 900, "burst": 700} {
 		var want []string
 		for _, t := range slices.Backward(traces) {
 			if strings.Contains(t.Question, word) {

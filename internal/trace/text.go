@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,29 +28,31 @@ func searchText(t *Trace) string {
 	return withPairs(text.String())
 }
 
-// withPairs repeats, at the end, each pair of letters that stands before a character outside ASCII. A search for two
-// letters can then ask the index for every trigram that starts with them: they are few if the third is ASCII.
+// withPairs repeats, at the end, each pair of letters that stands before a character outside ASCII, and closes the text
+// with a mark. Every pair then occurs before some ASCII character, so a search for two letters has few trigrams to try.
 func withPairs(text string) string {
 	var pairs strings.Builder
 	seen := map[[2]rune]bool{}
 	var pair [2]rune
 	for _, r := range text {
-		if r >= utf8.RuneSelf && inWord(pair[0]) && inWord(pair[1]) && !seen[pair] {
+		if r >= utf8.RuneSelf && isPair(pair) && !seen[pair] {
 			seen[pair] = true
-			pairs.WriteString(pairMark + string(pair[:]))
+			pairs.WriteString(string(pair[:]) + pairMark)
 		}
 		pair = [2]rune{pair[1], r}
 	}
-	return text + pairs.String()
+	return text + pairMark + pairs.String()
 }
 
-func inWord(r rune) bool { return unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) }
+func isPair(pair [2]rune) bool {
+	return max(pair[0], pair[1]) <= lastPairLetter && unicode.In(pair[0], unicode.Letter, unicode.Digit) && unicode.In(pair[1], unicode.Letter, unicode.Digit)
+}
 
 // searchPhrase is what a user typed, as it would stand in a search text.
 func searchPhrase(typed string) string {
 	phrase := fold(typed)
 	if len(phrase) > 2 && strings.HasPrefix(phrase, `"`) && strings.HasSuffix(phrase, `"`) {
-		return phrase[1 : len(phrase)-1]
+		return fold(phrase[1 : len(phrase)-1])
 	}
 	return phrase
 }
@@ -59,21 +60,6 @@ func searchPhrase(typed string) string {
 // containing is the LIKE pattern for the texts that contain a phrase.
 func containing(phrase string) string {
 	return "%" + strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace(phrase) + "%"
-}
-
-// hasTrigram matches a phrase that shows the start of a word, or two letters and what follows them.
-var hasTrigram = regexp.MustCompile(`[^\pL\p{Nd}][\pL\p{Nd}]|[\pL\p{Nd}]{2}.`)
-
-// trigramTerm is a condition that holds for every text that contains the phrase, and that the index can look up. There is
-// none for a single letter or for symbols.
-func trigramTerm(phrase string) (term, bool) {
-	switch runes := []rune(phrase); {
-	case len(runes) <= 3 && standsApart(runes[0]): // the index knows such a character only as a whole word
-		return term{"t.search_text ~ ?", `(^|[\x01- ])` + regexp.QuoteMeta(phrase)}, true
-	case len(runes) == 2 && inWord(runes[0]) && inWord(runes[1]):
-		return term{"t.search_text ~ ?", phrase + `([\x01-\x7f]|$)`}, true
-	}
-	return term{"t.search_text LIKE ?", containing(phrase)}, hasTrigram.MatchString(phrase)
 }
 
 func standsApart(r rune) bool {
@@ -93,7 +79,7 @@ func fold(text string) string {
 			continue
 		}
 		apart := standsApart(r)
-		if (gap || apart) && folded.Len() > 0 {
+		if apart || gap && folded.Len() > 0 {
 			folded.WriteByte(' ')
 		}
 		switch r {
