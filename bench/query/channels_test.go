@@ -8,6 +8,9 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os/exec"
+	"strings"
+	"testing"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -19,6 +22,8 @@ type system struct {
 	*servicetest.Service
 	pool        *pgxpool.Pool
 	viewerToken string
+	cookie      string // of an admin's session in the console
+	binary      string
 }
 
 // channel is a way to ask. It returns the size of the whole reply, in bytes.
@@ -34,6 +39,15 @@ var (
 	viewerAPI = channel{"API, viewer", func(ctx context.Context, s *system, path string) (int64, error) {
 		return get(ctx, s.URL+"/api/v1"+path, "Authorization", "Bearer "+s.viewerToken)
 	}}
+	console = channel{"console", func(ctx context.Context, s *system, path string) (int64, error) {
+		return get(ctx, s.URL+path, "Cookie", s.cookie)
+	}}
+	command = channel{"command", func(ctx context.Context, s *system, arguments string) (int64, error) {
+		cmd := exec.CommandContext(ctx, s.binary, strings.Fields(arguments)...)
+		cmd.Env = []string{"GENIETRAIL_URL=" + s.URL, "GENIETRAIL_TOKEN=" + servicetest.AdminToken}
+		output, err := cmd.Output()
+		return int64(len(output)), err
+	}}
 	sql = channel{"SQL", func(ctx context.Context, s *system, query string) (size int64, err error) {
 		rows, _ := s.pool.Query(ctx, query)
 		for rows.Next() {
@@ -44,6 +58,18 @@ var (
 		return size, rows.Err()
 	}}
 )
+
+func signIn(b *testing.B, s *system) (cookie string) {
+	form := strings.NewReader("token=" + url.QueryEscape(servicetest.AdminToken))
+	req, err := http.NewRequestWithContext(b.Context(), http.MethodPost, s.URL+"/sign-in", form)
+	must(b, err)
+	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	resp, err := http.DefaultTransport.RoundTrip(req)
+	must(b, err)
+	defer resp.Body.Close()
+	cookie, _, _ = strings.Cut(resp.Header.Get("Set-Cookie"), ";")
+	return cookie
+}
 
 func get(ctx context.Context, address, header, value string) (int64, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)

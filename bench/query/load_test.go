@@ -21,6 +21,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/access"
 	"github.com/genietrail/genietrail/internal/app"
+	"github.com/genietrail/genietrail/internal/check"
 	"github.com/genietrail/genietrail/internal/fakeworkspace"
 	"github.com/genietrail/genietrail/internal/postgres"
 	"github.com/genietrail/genietrail/internal/postgres/pgtest"
@@ -87,7 +88,7 @@ func load(b *testing.B, url string, turns int) {
 	must(b, postgres.Migrate(ctx, pool))
 	service, spaces := register(b, pool)
 
-	// Building the search index in one go halves the wait. The last part goes into the live index, and leaves it a pending list.
+	// Building the search index in one go shortens the wait. The last part goes into the live index, and leaves it a pending list.
 	var searchIndex string
 	must(b, pool.QueryRow(ctx, `SELECT pg_get_indexdef('traces_search'::regclass)`).Scan(&searchIndex))
 	exec("DROP INDEX traces_search")
@@ -98,6 +99,7 @@ func load(b *testing.B, url string, turns int) {
 	}
 	must(b, loaders.Wait())
 	exec(searchIndex)
+	must(b, service.Settle(ctx))
 	exec("VACUUM ANALYZE")
 	must(b, loadPart(b, pool, parts-1, turns/parts, spaces[workspaces-1]))
 	must(b, service.Settle(ctx))
@@ -139,6 +141,7 @@ func register(b *testing.B, pool *pgxpool.Pool) (*app.App, [][]inventory.Space) 
 
 func loadPart(b *testing.B, pool *pgxpool.Pool, part, turns int, spaces []inventory.Space) error {
 	ctx, store := b.Context(), trace.NewStore(pool, time.Now)
+	check.New(check.Config{Pool: pool, Now: time.Now, Traces: store}) // it checks what the store writes
 	traces, names := simulate(part, turns, spaces)
 	for batch := range slices.Chunk(traces, batchSize) {
 		if err := pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error { return store.Write(ctx, tx, trace.Batch{Added: batch}) }); err != nil {

@@ -6,9 +6,9 @@ package query
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -18,7 +18,9 @@ import (
 
 const (
 	samples = 20
-	// onlyVariable holds a piece of text, to run only the operations whose line has it.
+	// patience ends the sampling of a slow operation early. Its p95 is then its slowest time.
+	patience = 10 * time.Second
+	// onlyVariable holds a regular expression, to run only the operations whose line it matches.
 	onlyVariable = "GENIETRAIL_BENCH_ONLY"
 )
 
@@ -31,16 +33,18 @@ func BenchmarkQuery(b *testing.B) {
 }
 
 func run(b *testing.B, turns int) {
+	only, err := regexp.Compile(os.Getenv(onlyVariable))
+	must(b, err)
 	url := loadedDatabase(b, turns)
 	s := &system{Service: servicetest.Start(b, url), pool: pgtest.Open(b, url)}
-	s.viewerToken = addViewer(b, s)
+	s.viewerToken, s.cookie, s.binary = addViewer(b, s), signIn(b, s), servicetest.Binary(b)
 	values := findValues(b, s, turns)
 
 	fmt.Printf("\n| Through | Request, at %d turns | p50 ms | p95 ms | Target ms | Reply kB |\n|---|---|---|---|---|---|\n", turns)
 	missed := 0
 	for _, op := range operations {
 		line := fmt.Sprintf("| %s | `%s` |", op.through.name, op.request)
-		if !strings.Contains(line, os.Getenv(onlyVariable)) {
+		if !only.MatchString(line) {
 			continue
 		}
 		p50, p95, size := measure(b, s, op.through, values.Replace(op.request))
@@ -58,18 +62,19 @@ func run(b *testing.B, turns int) {
 
 // measure asks once to warm the caches, and then times one request after another.
 func measure(b *testing.B, s *system, through channel, request string) (p50, p95 time.Duration, size int64) {
-	took := make([]time.Duration, 1+samples)
-	for i := range took {
+	size, err := through.ask(b.Context(), s, request)
+	var took []time.Duration
+	for begin := time.Now(); err == nil && len(took) < samples && time.Since(begin) < patience; {
 		start := time.Now()
-		var err error
-		if size, err = through.ask(b.Context(), s, request); err != nil {
-			b.Fatalf("%s: %v", request, err)
-		}
-		took[i] = time.Since(start)
+		_, err = through.ask(b.Context(), s, request)
+		took = append(took, time.Since(start))
 	}
-	took = took[1:]
+	if err != nil {
+		b.Fatalf("%s: %v", request, err)
+	}
 	slices.Sort(took)
-	return took[samples*50/100-1], took[samples*95/100-1], size
+	percentile := func(percent int) time.Duration { return took[(len(took)*percent+99)/100-1] }
+	return percentile(50), percentile(95), size
 }
 
 func must(b *testing.B, err error) {

@@ -27,6 +27,7 @@ func simulate(part, turns int, spaces []inventory.Space) ([]trace.Trace, map[str
 	for _, turn := range workspace.Truth().Turns {
 		turn.ConversationID = fmt.Sprintf("%02x%s", part, turn.ConversationID[2:])
 		t := traceOf(turn, homes[turn.SpaceID])
+		t.FollowUp = len(traces) > 0 && traces[len(traces)-1].ConversationID == t.ConversationID
 		vary(&t, random)
 		traces, names[*t.UserID] = append(traces, t), turn.UserName
 	}
