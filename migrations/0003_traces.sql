@@ -59,6 +59,8 @@ CREATE INDEX traces_by_conversation ON traces (conversation_id);
 CREATE INDEX traces_by_question ON traces (question_key, occurred_at);
 CREATE INDEX traces_continuing ON traces (continues_id) WHERE continues_id IS NOT NULL;
 CREATE INDEX traces_by_sql ON traces (sql_shape, occurred_at) WHERE sql_shape IS NOT NULL;
+-- For queries on genie_turns, which shows asked_at.
+CREATE INDEX traces_by_asked_at ON traces (asked_at);
 CREATE INDEX traces_by_latency ON traces (latency_ms);
 CREATE INDEX traces_without_query ON traces (occurred_at, id) WHERE query_count = 0;
 CREATE INDEX traces_partial ON traces (occurred_at, id) WHERE partial;

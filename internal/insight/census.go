@@ -13,11 +13,10 @@ const (
 	unknownUser  = 0
 )
 
-// census counts each turn of a selection in total, under its day, its space and its question.
+// census counts each turn of a selection under its day, its space and its question.
 type census struct {
 	selection
 	users     map[uint64]int32 // numbers them from 1, as they are met
-	total     tally
 	days      map[int64]*tally // by days since the zero time
 	spaces    map[spaceKey]*tally
 	questions askings
@@ -42,7 +41,6 @@ func (c *census) add(key spaceKey, b block) {
 			user = int32(len(c.users))
 			c.users[t.user] = user
 		}
-		c.total.add(user, t.marks, t.latency)
 		space.add(user, t.marks, t.latency)
 		tallyOf(c.days, dayNumber(t.at)).add(user, t.marks, t.latency)
 		c.questions.add(asking{t.question, user, t.marks})
@@ -62,6 +60,8 @@ func tallyOf[K comparable](tallies map[K]*tally, key K) *tally {
 	}
 	return t
 }
+
+func (c *census) total() Figures { return sum(slices.Collect(maps.Values(c.days))).figures(c.filter) }
 
 func (c *census) daily() []Day {
 	last := dayNumber(c.to.UnixMicro() - 1)

@@ -59,7 +59,7 @@ func (s *Service) fillPeriods(ctx context.Context, periods []*Period, all select
 		}
 	})
 	for i, counted := range counts {
-		periods[i].Figures = counted.total.figures(counted.filter)
+		periods[i].Figures = counted.total()
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package insight
 import (
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 
 	"github.com/genietrail/genietrail/internal/trace"
@@ -57,14 +58,33 @@ type tally struct {
 func (t *tally) add(user int32, m marks, latency int32) {
 	t.byMarks[m]++
 	if user != unknownUser {
-		if missing := int(user/64) + 1 - len(t.users); missing > 0 {
-			t.users = append(t.users, make([]uint64, missing)...)
-		}
-		t.users[user/64] |= 1 << (user % 64)
+		t.addUsers(int(user/64), 1<<(user%64))
 	}
 	if latency >= 0 {
 		t.latencies = append(t.latencies, latency)
 	}
+}
+
+func (t *tally) addUsers(word int, users uint64) {
+	for len(t.users) <= word {
+		t.users = append(t.users, 0)
+	}
+	t.users[word] |= users
+}
+
+func sum(parts []*tally) *tally {
+	total, latencies := &tally{}, make([][]int32, len(parts))
+	for i, part := range parts {
+		for m, turns := range part.byMarks {
+			total.byMarks[m] += turns
+		}
+		for word, users := range part.users {
+			total.addUsers(word, users)
+		}
+		latencies[i] = part.latencies
+	}
+	total.latencies = slices.Concat(latencies...)
+	return total
 }
 
 // count returns the number of turns that have all the given marks.

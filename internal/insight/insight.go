@@ -50,7 +50,7 @@ func (s *Service) Report(ctx context.Context, scope trace.Scope, query Query) (R
 	if err := s.readBlocks(ctx, sel, counted.add); err != nil {
 		return Report{}, err
 	}
-	report := Report{From: sel.from, To: sel.to, Total: counted.total.figures(sel.filter), Days: counted.daily()}
+	report := Report{From: sel.from, To: sel.to, Total: counted.total(), Days: counted.daily()}
 	if report.Questions, err = s.repeatedQuestions(ctx, sel, &counted.questions); err != nil {
 		return Report{}, err
 	}

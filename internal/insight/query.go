@@ -16,7 +16,7 @@ const (
 
 // Query chooses the turns of a report. Its fields are as the user typed them, and mean what they do in a trace filter.
 type Query struct {
-	Source      string `query:"source" doc:"genie_space, genie_one or genie_code"`
+	Source      string `query:"source" doc:"genie_space, genie_one, genie_code or gateway"`
 	WorkspaceID string `query:"workspace_id"`
 	ProjectID   string `query:"project_id"`
 	SpaceID     string `query:"space_id"`

@@ -155,7 +155,7 @@ func (f Filter) addRating(c *conditions) error {
 	case "", string(Up), string(Down):
 		c.addTag("rating", rating)
 	case "any":
-		c.clauses = append(c.clauses, "t.rating IS NOT NULL")
+		c.indexed, c.terms = append(c.indexed, "t.rating IS NOT NULL"), append(c.terms, anyTag(string(Up), string(Down)))
 	case "none":
 		c.clauses = append(c.clauses, "t.rating IS NULL")
 	default:
