@@ -65,6 +65,8 @@ func TestVersionsAndTheRatesAroundThem(t *testing.T) {
 	}
 	equal(t, "before", rates(*versions[0].Before), "failed 0/2, down 0/1")
 	equal(t, "after", rates(versions[0].After), "failed 1/2, down 1/1")
+	checked := versions[0].After.FailedChecks["failed_turn"]
+	equal(t, "a check after", []int64{checked.Count, checked.Of}, []int64{1, 2})
 	equal(t, "before the first", versions[1].Before, nil)
 
 	space.Configure(first)

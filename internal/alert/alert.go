@@ -83,17 +83,20 @@ type Subject struct {
 	Path   string `json:"path"`
 }
 
+// Ended, as a Filter's state, selects both the cleared and the withdrawn.
+const Ended = "ended"
+
 // Filter narrows a list of alerts.
 type Filter struct {
-	State     string `query:"state" doc:"firing, cleared or withdrawn"`
+	State     string `query:"state" doc:"firing, cleared, withdrawn, or ended for both of the last"`
 	ChannelID string `query:"channel_id"`
 }
 
 // Alerts lists alerts, newest first.
 func (s *Service) Alerts(ctx context.Context, filter Filter, req page.Request) (page.List[Alert], error) {
 	state := State(fold(filter.State))
-	if state != "" && state != Firing && state != Cleared && state != Withdrawn {
-		return page.List[Alert]{}, problem.Invalid("state", "use firing, cleared or withdrawn")
+	if state != "" && state != Firing && state != Cleared && state != Withdrawn && state != Ended {
+		return page.List[Alert]{}, problem.Invalid("state", "use firing, cleared, withdrawn or ended")
 	}
 	before, err := page.Before(req)
 	if err != nil {

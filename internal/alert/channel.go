@@ -66,7 +66,7 @@ func (s *Service) CreateChannel(ctx context.Context, tx pgx.Tx, in ChannelInput)
 	in.RotateSecret = row.Kind == Webhook
 	channel, err := s.saveChannel(ctx, tx, row, channelSecrets{}, in)
 	for i := 0; i < len(s.Conditions) && err == nil; i++ {
-		err = saveRule(ctx, tx, defaultRule(row.ID, s.Conditions[i].Kind))
+		_, err = s.CreateRule(ctx, tx, RuleInput{ChannelID: row.ID, Kind: string(s.Conditions[i].Kind)})
 	}
 	return channel, err
 }

@@ -2,7 +2,6 @@ package alert
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -52,7 +51,7 @@ type Topic struct {
 }
 
 func (f Finding) concerns(rule Rule) bool {
-	return (rule.ProjectID == nil || slices.Contains(f.ProjectIDs, *rule.ProjectID)) && (f.wanted == nil || f.wanted(rule))
+	return rule.covers(f.ProjectIDs...) && (f.wanted == nil || f.wanted(rule))
 }
 
 func (s *Service) builtInConditions() []Condition {
@@ -60,5 +59,6 @@ func (s *Service) builtInConditions() []Condition {
 		{CoverageLost, "a registered space loses coverage", 2 * time.Second, s.findLostCoverage},
 		{CredentialRejected, "a credential is rejected", 2 * time.Second, findRejectedCredentials},
 		{AwaitingApproval, "a space awaits approval", 2 * time.Second, findAwaitingApproval},
+		{CheckFailureRate, "a check fails too often", 10 * time.Second, s.findFailingChecks},
 	}
 }

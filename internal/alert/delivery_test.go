@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"math"
 	"net/http"
 	"strings"
 	"testing"
@@ -196,6 +197,9 @@ func TestBadInputNamesItsField(t *testing.T) {
 		"channel_id": {{Kind: "coverage_lost"}},
 		"project_id": {{ChannelID: r.ID, Kind: "coverage_lost", ProjectID: project("none")}, {ChannelID: r.ID, Kind: "awaiting_approval", ProjectID: project("any")}},
 		"states":     {of(alert.CoverageLost, alert.Settings{States: []string{}}), of(alert.CoverageLost, alert.Settings{States: []string{"partial_data", "fine"}})},
+		"threshold":  {of(alert.CheckFailureRate, alert.Settings{Threshold: new(20.0)}), of(alert.CheckFailureRate, alert.Settings{Threshold: new(math.NaN())})},
+		"window":     {of(alert.CheckFailureRate, alert.Settings{Window: new("soon")}), of(alert.CheckFailureRate, alert.Settings{Window: new("8d")})},
+		"min_turns":  {of(alert.CheckFailureRate, alert.Settings{MinTurns: new(0)})},
 	} {
 		for _, in := range inputs {
 			_, err := e.App.CreateAlertRule(e.Ctx, e.Admin, in)

@@ -3,6 +3,7 @@ package alert
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -156,7 +157,7 @@ func (d *draft) advance(rules []Rule, now time.Time) change {
 		return next
 	}
 	next.Subjects, next.ruleIDs = nil, nil
-	patience := time.Duration(1<<63 - 1)
+	patience := time.Duration(math.MaxInt64)
 	for _, seen := range d.holds {
 		next.Subjects, next.ruleIDs = append(next.Subjects, seen.Subject), append(next.ruleIDs, seen.ruleIDs...)
 		patience = min(patience, seen.Topic.Patience)

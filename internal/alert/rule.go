@@ -54,8 +54,11 @@ type RuleFilter struct {
 	ProjectID string `query:"project_id"`
 }
 
-func defaultRule(channelID string, kind Kind) Rule {
-	rule := Rule{ID: uuid.NewString(), ChannelID: channelID, Kind: kind, Enabled: true}
+func (r Rule) covers(projectIDs ...string) bool { return r.ProjectID == nil || slices.Contains(projectIDs, *r.ProjectID) }
+
+// DefaultRule is what a rule of some kind starts as. It has no id yet.
+func DefaultRule(channelID string, kind Kind) Rule {
+	rule := Rule{ChannelID: channelID, Kind: kind, Enabled: true}
 	switch kind {
 	case CoverageLost:
 		for _, l := range losses() {
@@ -85,7 +88,9 @@ func (s *Service) CreateRule(ctx context.Context, tx pgx.Tx, in RuleInput) (Rule
 	if err != nil {
 		return Rule{}, err
 	}
-	return changeRule(ctx, tx, defaultRule(fold(in.ChannelID), Kind(fold(in.Kind))), in)
+	rule := DefaultRule(fold(in.ChannelID), Kind(fold(in.Kind)))
+	rule.ID = uuid.NewString()
+	return changeRule(ctx, tx, rule, in)
 }
 
 // UpdateRule changes a rule.
@@ -114,6 +119,11 @@ func changeRule(ctx context.Context, tx pgx.Tx, rule Rule, in RuleInput) (Rule, 
 	}
 	if err := rule.setStates(in.States); err != nil {
 		return Rule{}, err
+	}
+	if in.Check != nil && rule.Check != nil && fold(*in.Check) != *rule.Check {
+		if err := requireCheck(ctx, tx, fold(*in.Check)); err != nil {
+			return Rule{}, err
+		}
 	}
 	if err := rule.setRate(in.Settings); err != nil {
 		return Rule{}, err

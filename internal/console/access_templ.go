@@ -177,7 +177,7 @@ func tokensView(tokens []access.Token, created *access.Token, n names) templ.Com
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Form("/settings/tokens", "Create token", templ.Attributes{"hx-select": "#tokens", "hx-target": "#tokens", "hx-swap": "outerHTML"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Form("/settings/tokens", "Create token", inPlace("#tokens")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

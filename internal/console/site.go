@@ -17,10 +17,12 @@ func routes() []route {
 		sessionRoutes(),
 		coverageRoutes(),
 		spaceRoutes(),
+		versionRoutes(),
 		traceRoutes(),
 		insightRoutes(),
 		connectionRoutes(),
 		runRoutes(),
+		alertRoutes(),
 		accessRoutes(),
 		[]route{{"GET /static/{version}/{file...}", anyone, serveStatic}, {"/", viewers, notFound}},
 	)
@@ -38,6 +40,7 @@ func adminMenu() []ui.Link {
 	return []ui.Link{
 		{Label: "Workspaces", Href: "/connections", Icon: ui.IconLayers, Key: "w"},
 		{Label: "Runs", Href: "/runs", Icon: ui.IconRefresh, Key: "u"},
+		{Label: "Alerts", Href: "/alerts", Icon: ui.IconBell, Key: "a"},
 		{Label: "Settings", Href: "/settings", Icon: ui.IconSettings, Key: "s"},
 	}
 }
@@ -72,6 +75,7 @@ func traceSections() []section[app.Trace] {
 func spaceSections() []section[coverage.Space] {
 	return []section[coverage.Space]{
 		activitySection,
+		versionsSection,
 		spaceRunsSection,
 		historySection,
 	}

@@ -2,8 +2,10 @@ package insight
 
 import (
 	"context"
+	"fmt"
 	"time"
 
+	"github.com/genietrail/genietrail/internal/insight/internal/db"
 	"github.com/genietrail/genietrail/internal/trace"
 	"github.com/genietrail/genietrail/inventory"
 )
@@ -22,6 +24,7 @@ type Period struct {
 	From time.Time `json:"from"`
 	To   time.Time `json:"to" doc:"The period ends before this, which may lie ahead"`
 	Figures
+	FailedChecks map[string]Rate `json:"failed_checks" nullable:"false" doc:"By check: the turns that failed it, of those that it passed or failed"`
 }
 
 // Effects returns the effect of each version.
@@ -58,8 +61,29 @@ func (s *Service) fillPeriods(ctx context.Context, periods []*Period, all select
 			counted.add(space, b)
 		}
 	})
+	if err != nil {
+		return err
+	}
 	for i, counted := range counts {
 		periods[i].Figures = counted.total()
 	}
-	return err
+	return s.fillFailedChecks(ctx, periods, all)
+}
+
+func (s *Service) fillFailedChecks(ctx context.Context, periods []*Period, all selection) error {
+	query := db.CheckRatesInPeriodsParams{
+		WorkspaceID: all.filter.WorkspaceID, SpaceID: all.filter.SpaceID, Admin: all.scope.Admin, ProjectIds: all.scope.ProjectIDs,
+	}
+	for _, p := range periods {
+		p.FailedChecks, query.Starts, query.Ends = map[string]Rate{}, append(query.Starts, p.From), append(query.Ends, p.To)
+	}
+	rows, err := db.New(s.pool).CheckRatesInPeriods(ctx, query)
+	if err != nil {
+		return fmt.Errorf("count the failed checks around a change: %w", err)
+	}
+	for _, row := range rows {
+		p := periods[row.N]
+		p.FailedChecks[row.Name] = rate(row.Failed, row.Checked, p.Traces.and("failed_check="+row.Name), p.Traces)
+	}
+	return nil
 }

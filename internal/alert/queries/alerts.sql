@@ -19,8 +19,8 @@ DELETE FROM alerts WHERE id = @id;
 
 -- name: ListAlerts :many
 SELECT * FROM alerts
-WHERE state <> 'gathering' AND (@state::text = '' OR state = @state) AND (@channel_id::text = '' OR channel_id = @channel_id)
-  AND position < @before
+WHERE state <> 'gathering' AND (@state::text IN ('', state) OR @state = 'ended' AND ended_at IS NOT NULL)
+  AND (@channel_id::text = '' OR channel_id = @channel_id) AND position < @before
 ORDER BY position DESC LIMIT @size;
 
 -- name: Prune :exec

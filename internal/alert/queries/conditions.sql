@@ -27,3 +27,21 @@ LEFT JOIN space_progress p ON p.space_key = s.key
 CROSS JOIN LATERAL (SELECT greatest(@recent::timestamptz, s.registered_at - make_interval(secs => c.initial_reach_seconds)) AS start) w
 WHERE s.registration = 'registered' AND v.state <> 'monitoring_active'
 ORDER BY lower(s.title), s.key;
+
+-- name: CheckRates :many
+-- Only a backfill adds turns from before a space's initial reach, so those never count.
+SELECT p.id AS project_id, p.name AS project_name, k.name AS check_name,
+       (sum(g.turns) FILTER (WHERE k.id = ANY (g.failed)))::bigint AS failed, sum(g.turns)::bigint AS checked
+FROM projects p
+LEFT JOIN (
+    SELECT s.project_id, max(s.registered_at - make_interval(secs => c.initial_reach_seconds)) AS start
+    FROM spaces s JOIN connections c ON c.id = s.connection_id GROUP BY s.project_id) reach ON reach.project_id = p.id
+CROSS JOIN LATERAL (
+    SELECT r.passed, r.failed, count(*) AS turns FROM check_results r
+    WHERE r.project_id = p.id AND r.occurred_at >= greatest(@since::timestamptz, reach.start) GROUP BY r.passed, r.failed) g
+JOIN checks k ON k.project_id = p.id AND k.enabled AND k.id = ANY (g.passed || g.failed)
+GROUP BY p.id, k.name HAVING bool_or(k.id = ANY (g.failed))
+ORDER BY k.name, lower(p.name), p.id;
+
+-- name: CheckNames :many
+SELECT DISTINCT name FROM checks ORDER BY name;

@@ -30,8 +30,8 @@ func (q *Queries) IsWatched(ctx context.Context, kind string) (bool, error) {
 
 const listAlerts = `-- name: ListAlerts :many
 SELECT id, position, channel_id, kind, topic, state, rule_ids, summary, advice, path, subjects, started_at, grown_at, ended_at FROM alerts
-WHERE state <> 'gathering' AND ($1::text = '' OR state = $1) AND ($2::text = '' OR channel_id = $2)
-  AND position < $3
+WHERE state <> 'gathering' AND ($1::text IN ('', state) OR $1 = 'ended' AND ended_at IS NOT NULL)
+  AND ($2::text = '' OR channel_id = $2) AND position < $3
 ORDER BY position DESC LIMIT $4
 `
 

@@ -8,6 +8,80 @@ import (
 	"time"
 )
 
+const checkNames = `-- name: CheckNames :many
+SELECT DISTINCT name FROM checks ORDER BY name
+`
+
+func (q *Queries) CheckNames(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, checkNames)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		items = append(items, name)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const checkRates = `-- name: CheckRates :many
+SELECT p.id AS project_id, p.name AS project_name, k.name AS check_name,
+       (sum(g.turns) FILTER (WHERE k.id = ANY (g.failed)))::bigint AS failed, sum(g.turns)::bigint AS checked
+FROM projects p
+LEFT JOIN (
+    SELECT s.project_id, max(s.registered_at - make_interval(secs => c.initial_reach_seconds)) AS start
+    FROM spaces s JOIN connections c ON c.id = s.connection_id GROUP BY s.project_id) reach ON reach.project_id = p.id
+CROSS JOIN LATERAL (
+    SELECT r.passed, r.failed, count(*) AS turns FROM check_results r
+    WHERE r.project_id = p.id AND r.occurred_at >= greatest($1::timestamptz, reach.start) GROUP BY r.passed, r.failed) g
+JOIN checks k ON k.project_id = p.id AND k.enabled AND k.id = ANY (g.passed || g.failed)
+GROUP BY p.id, k.name HAVING bool_or(k.id = ANY (g.failed))
+ORDER BY k.name, lower(p.name), p.id
+`
+
+type CheckRatesRow struct {
+	ProjectID   string
+	ProjectName string
+	CheckName   string
+	Failed      int64
+	Checked     int64
+}
+
+// Only a backfill adds turns from before a space's initial reach, so those never count.
+func (q *Queries) CheckRates(ctx context.Context, since time.Time) ([]CheckRatesRow, error) {
+	rows, err := q.db.Query(ctx, checkRates, since)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CheckRatesRow
+	for rows.Next() {
+		var i CheckRatesRow
+		if err := rows.Scan(
+			&i.ProjectID,
+			&i.ProjectName,
+			&i.CheckName,
+			&i.Failed,
+			&i.Checked,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const spacesAwaitingApproval = `-- name: SpacesAwaitingApproval :many
 SELECT c.id AS connection_id, c.name AS connection_name, s.workspace_id, s.space_id, s.title
 FROM spaces s JOIN connections c ON c.id = s.connection_id
