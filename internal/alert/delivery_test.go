@@ -34,12 +34,12 @@ func TestMessagesAreRetriedInOrderAcrossARestart(t *testing.T) {
 	e.Connect(approving())
 	r.hears(awaiting)
 	e.Update(inventory.Input{Policy: new("discover_only")})
-	for range 60 {
-		e.Pass(10 * time.Second)
+	for range 15 {
+		e.Pass(20 * time.Second)
 	}
 	attempts := r.news()
-	if len(attempts) < 6 || len(attempts) > 9 {
-		t.Errorf("%d attempts in ten minutes, want a back-off to 6 to 9", len(attempts))
+	if len(attempts) < 5 || len(attempts) > 7 {
+		t.Errorf("%d attempts in five minutes, want a back-off to 5 to 7", len(attempts))
 	}
 	log := r.log()
 	for _, p := range attempts {

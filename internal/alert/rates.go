@@ -28,7 +28,7 @@ func (s *Service) findFailingChecks(ctx context.Context, tx pgx.Tx, rules []Rule
 		}
 		rates, known := byWindow[*rule.Window]
 		if !known {
-			if rates, err = db.New(tx).CheckRates(ctx, s.Now().Add(-window)); err != nil {
+			if rates, err = db.New(tx).CheckRates(ctx, s.Now(), window.Seconds()); err != nil {
 				return nil, err
 			}
 			byWindow[*rule.Window] = rates
@@ -37,7 +37,7 @@ func (s *Service) findFailingChecks(ctx context.Context, tx pgx.Tx, rules []Rule
 			inScope := rule.covers(rate.ProjectID) && (*rule.Check == "" || *rule.Check == rate.CheckName)
 			if share := float64(rate.Failed) / float64(rate.Checked); inScope && share > *rule.Threshold*clearsAt {
 				f := rateFinding(rule, rate, s.Now().Add(-window))
-				f.Inconclusive = share <= *rule.Threshold || rate.Checked < int64(*rule.MinTurns)
+				f.Inconclusive = rate.Unread || share <= *rule.Threshold || rate.Checked < int64(*rule.MinTurns)
 				findings = append(findings, f)
 			}
 		}

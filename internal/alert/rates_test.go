@@ -52,8 +52,13 @@ func TestARateAroundItsThresholdIsAnnouncedOnce(t *testing.T) {
 	r.hears("Cleared: " + failing) // 7 of 47
 	add(0, 5)
 	r.hears(failing)
+
+	e.Workspace.RevokeCredential()
 	e.Pass(25 * time.Hour)
-	r.hears("Cleared: " + failing)
+	r.hears(rejected) // no turn arrives, so nothing says that the rate fell
+	e.Workspace.RestoreCredential()
+	e.Sync()
+	r.hears("Cleared: "+rejected, "Cleared: "+failing)
 }
 
 func TestOldTurnsRaiseNothing(t *testing.T) {

@@ -25,6 +25,8 @@ var viewerRoutes = []string{
 	"GET /connections/{id}/spaces",
 	"GET /connections/{id}/spaces/{space_id}",
 	"GET /connections/{id}/spaces/{space_id}/coverage-history",
+	"GET /connections/{id}/spaces/{space_id}/versions",
+	"GET /connections/{id}/spaces/{space_id}/versions/{number}",
 	"GET /coverage",
 	"GET /insights",
 	"GET /me",

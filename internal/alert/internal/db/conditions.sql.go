@@ -33,15 +33,19 @@ func (q *Queries) CheckNames(ctx context.Context) ([]string, error) {
 }
 
 const checkRates = `-- name: CheckRates :many
-SELECT p.id AS project_id, p.name AS project_name, k.name AS check_name,
+SELECT p.id AS project_id, p.name AS project_name, k.name AS check_name, bool_or(reach.read_until IS NOT NULL)::boolean AS unread,
        (sum(g.turns) FILTER (WHERE k.id = ANY (g.failed)))::bigint AS failed, sum(g.turns)::bigint AS checked
 FROM projects p
 LEFT JOIN (
-    SELECT s.project_id, max(s.registered_at - make_interval(secs => c.initial_reach_seconds)) AS start
-    FROM spaces s JOIN connections c ON c.id = s.connection_id GROUP BY s.project_id) reach ON reach.project_id = p.id
+    SELECT s.project_id, max(s.registered_at - make_interval(secs => c.initial_reach_seconds)) AS start,
+           CASE WHEN bool_and(v.state IN ('authentication_error', 'missing_can_manage', 'sync_failing')) THEN max(x.last_synced_at) END AS read_until
+    FROM spaces s JOIN connections c ON c.id = s.connection_id JOIN coverage v ON v.space_key = s.key JOIN space_progress x ON x.space_key = s.key
+    WHERE s.registration = 'registered' GROUP BY s.project_id) reach ON reach.project_id = p.id
 CROSS JOIN LATERAL (
     SELECT r.passed, r.failed, count(*) AS turns FROM check_results r
-    WHERE r.project_id = p.id AND r.occurred_at >= greatest($1::timestamptz, reach.start) GROUP BY r.passed, r.failed) g
+    WHERE r.project_id = p.id
+      AND r.occurred_at >= greatest(coalesce(reach.read_until, $1::timestamptz) - make_interval(secs => $2::float8), reach.start)
+    GROUP BY r.passed, r.failed) g
 JOIN checks k ON k.project_id = p.id AND k.enabled AND k.id = ANY (g.passed || g.failed)
 GROUP BY p.id, k.name HAVING bool_or(k.id = ANY (g.failed))
 ORDER BY k.name, lower(p.name), p.id
@@ -51,13 +55,15 @@ type CheckRatesRow struct {
 	ProjectID   string
 	ProjectName string
 	CheckName   string
+	Unread      bool
 	Failed      int64
 	Checked     int64
 }
 
-// Only a backfill adds turns from before a space's initial reach, so those never count.
-func (q *Queries) CheckRates(ctx context.Context, since time.Time) ([]CheckRatesRow, error) {
-	rows, err := q.db.Query(ctx, checkRates, since)
+// Only a backfill adds turns from before a space's initial reach, so those never count. While none of a project's
+// spaces can be read, its window stands still, or the failures would age out and seem mended.
+func (q *Queries) CheckRates(ctx context.Context, now time.Time, windowSeconds float64) ([]CheckRatesRow, error) {
+	rows, err := q.db.Query(ctx, checkRates, now, windowSeconds)
 	if err != nil {
 		return nil, err
 	}
@@ -69,6 +75,7 @@ func (q *Queries) CheckRates(ctx context.Context, since time.Time) ([]CheckRates
 			&i.ProjectID,
 			&i.ProjectName,
 			&i.CheckName,
+			&i.Unread,
 			&i.Failed,
 			&i.Checked,
 		); err != nil {
