@@ -67,7 +67,7 @@ func introduce(ctx context.Context, s *service) error {
 	}
 	fmt.Println()
 	printCoverage(os.Stdout, report)
-	examples, err := s.app.Traces(ctx, access.Operator(), trace.Filter{Rating: "down", Partial: "false"}, page.Request{Limit: 1})
+	examples, err := s.app.Traces(ctx, access.Operator(), trace.Filter{Rating: "down", Partial: "false", Status: trace.Completed}, page.Request{})
 	if err != nil {
 		return err
 	}
@@ -80,8 +80,8 @@ func introduce(ctx context.Context, s *service) error {
 	curl := func(purpose, path string) {
 		fmt.Printf("  # %s\n  curl -s -H 'Authorization: Bearer %s' '%s/api/v1%s'\n", purpose, s.adminToken, s.url, path)
 	}
-	for _, example := range examples.Items {
-		curl("A trace that got a thumbs down, with its SQL and rows", "/traces/"+example.ID.String())
+	if i := slices.IndexFunc(examples.Items, func(t trace.Summary) bool { return t.QueryCount > 0 && !t.EmptyResult }); i >= 0 {
+		curl("A trace that got a thumbs down, with its SQL and rows", "/traces/"+examples.Items[i].ID.String())
 	}
 	curl("The newest turns", "/traces?limit=3")
 	curl("The coverage report", "/coverage?format=markdown")
