@@ -1,4 +1,4 @@
-package sync_test
+package turn_test
 
 import (
 	"encoding/json"
@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 	"unicode/utf8"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/genietrail/genietrail/connector"
 	"github.com/genietrail/genietrail/internal/trace"
@@ -59,7 +61,7 @@ func FuzzRepliesIntoTraces(f *testing.F) {
 		reader.read(func(_, _ *trace.Trace) {})
 		reader.read(func(before, after *trace.Trace) {
 			if !trace.Equal(*before, *after) {
-				equal(t, "a turn that was read again unchanged", after, before)
+				t.Errorf("the same replies changed a stored turn:\n%s", cmp.Diff(before, after))
 			}
 		})
 		replies.Store(&map[string]string{"messages": laterMessages, "items": items, "query-result": result})
@@ -137,4 +139,11 @@ func (r turnReader) wantStorable(stored trace.Trace) {
 	if stored.LatencyMS != nil && *stored.LatencyMS < 0 {
 		r.t.Errorf("a latency of %d ms", *stored.LatencyMS)
 	}
+}
+
+func text(s *string) string {
+	if s == nil {
+		return ""
+	}
+	return *s
 }
