@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [integration, bench]
+  build-tags: [integration, bench, sdk]
 
 issues:
   max-issues-per-linter: 0

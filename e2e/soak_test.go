@@ -179,15 +179,29 @@ func (s *soak) wantNoLeaks() {
 	if left := s.count("run_reads") + s.count("run_checkpoints"); left > 0 {
 		s.t.Errorf("%d rows of checkpoints are left", left)
 	}
-	const slack = 10 // for the chores and API calls of the moment
-	fresh := goroutines(servicetest.Start(s.t, s.url))
-	atWork := regexp.MustCompile(`genietrail/(sync|connector|internal/pace)\.|jobs\.\(\*Runner\)\.(step|beat)|persistConn`)
 	for _, replica := range s.replicas {
-		stacks := goroutines(replica)
-		s.t.Logf("a replica has %d goroutines, and a new one %d", len(stacks), len(fresh))
-		if len(stacks) == 0 || len(stacks) > len(fresh)+slack || slices.ContainsFunc(stacks, atWork.MatchString) {
-			s.t.Errorf("goroutines have leaked:\n%s", strings.Join(stacks, "\n\n"))
+		wantNoStrayGoroutines(s.t, goroutines(replica))
+	}
+}
+
+// wantNoStrayGoroutines allows none that belongs to a run or a request, and no pile of others that one line has started.
+func wantNoStrayGoroutines(t *testing.T, stacks []string) {
+	const pile = 6
+	atWork := regexp.MustCompile(`genietrail/(sync|connector|internal/pace)\.|jobs\.\(\*(Runner|runWorker)\)|persistConn`)
+	lasting := regexp.MustCompile(`app\.\(\*App\)\.repeat\(|created by github.com/riverqueue/`) // chores, and River's services
+	creator := regexp.MustCompile(`created by .*\n\s*(\S+)`)
+	started := map[string]int{}
+	for _, stack := range stacks {
+		if lasting.MatchString(stack) && !strings.Contains(stack, "jobs.(*runWorker)") {
+			continue
 		}
+		line := creator.FindStringSubmatch(stack)[1]
+		if started[line]++; started[line] == pile || atWork.MatchString(stack) {
+			t.Errorf("a goroutine has leaked, one of %d or more from %s:\n%s", started[line], line, stack)
+		}
+	}
+	if t.Logf("a replica ends with %d goroutines", len(stacks)); len(started) == 0 {
+		t.Error("the dump shows no goroutines")
 	}
 }
 
