@@ -16,6 +16,7 @@ import (
 	"github.com/genietrail/genietrail/internal/page"
 	"github.com/genietrail/genietrail/internal/trace"
 	"github.com/genietrail/genietrail/inventory"
+	tracetable "github.com/genietrail/genietrail/sync/table"
 )
 
 const demoSeed = 1
@@ -49,9 +50,15 @@ func (c demoCommand) Run(ctx context.Context) error {
 	return runService(ctx, serviceConfig{
 		dataDir: dataDir, listen: c.Listen, adminToken: os.Getenv("GENIETRAIL_ADMIN_TOKEN"), log: newLogger(zap.WarnLevel),
 		prepare: func(ctx context.Context, s *service) error {
-			_, err := s.app.Connect(ctx, access.Operator(), inventory.Input{
+			conn, err := s.app.Connect(ctx, access.Operator(), inventory.Input{
 				Name: new("Simulated company (demo)"), Host: new("http://" + listener.Addr().String()), Token: new(fakeworkspace.DefaultToken),
 				Policy: new("auto_register"), IgnoreRules: new("sandbox-*"), SyncSchedule: new("@every 10s"), MaxRequestsPerSecond: new(500.0),
+			})
+			if err != nil {
+				return err
+			}
+			_, err = s.app.SetTraceTable(ctx, access.Operator(), conn.ID, tracetable.Input{
+				Table: fakeworkspace.SpansTable, WarehouseID: fakeworkspace.DefaultWarehouseID, Schedule: "@every 10s", Services: []string{fakeworkspace.CompanyService},
 			})
 			return err
 		},

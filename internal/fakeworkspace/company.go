@@ -16,6 +16,8 @@ import (
 //   - "Procurement Spend", with some private conversations and some results that expired early;
 //   - "Store Operations (legacy)", idle for three weeks;
 //   - two spaces called "Sales Pipeline".
+//
+// Its people also use Genie One, Genie Code and CompanyService, whose spans are in SpansTable.
 type Company struct {
 	workspace *Workspace
 
@@ -27,6 +29,7 @@ type Company struct {
 	outcome Status // of the running turn
 	wrong   []*Turn
 	steps   int
+	traced  *tracedTraffic
 }
 
 // department describes a space of the company.
@@ -88,6 +91,7 @@ func NewCompany(w *Workspace, seed uint64) *Company {
 		c.teams = append(c.teams, t)
 		c.addHistory(t, now)
 	}
+	c.traced = newTracedTraffic(w, seed, people)
 	return c
 }
 
@@ -118,6 +122,7 @@ func (c *Company) Step() []Change {
 		config.Instructions += "\n" + laterInstruction
 		c.teams[0].space.Configure(config)
 	}
+	c.traced.add(now.Add(-2 * time.Minute))
 	return append(changes, c.askLive(now))
 }
 

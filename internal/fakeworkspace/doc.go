@@ -31,6 +31,12 @@
 // [Switches] choose among the behaviours that Databricks leaves undocumented. [Faults] add latency, a rate limit and
 // random failures. [Workspace.Intercept] answers single requests by hand.
 //
+// # Tables
+//
+// The Statement Execution API reads what [Workspace.SetTable] adds, and misbehaves as [Workspace.SetWarehouse] says.
+// [NewTraceTable] adds the unified trace table. [Workspace.GenieOne], [Workspace.GenieCode] and [Workspace.Gateway] make
+// spans to write to it, and [Workspace.GenerateSpans] puts a table of any size in its place.
+//
 // # Ready-made content
 //
 // [NewEstate] builds the reference estate of the benchmarks and plays its traffic. [NewCompany] builds the demo's

@@ -12,10 +12,11 @@ import (
 type Requests struct {
 	Total      int
 	ByEndpoint map[Endpoint]int
-	Throttled  int           // answered 429, by the rate limit or as a random fault
-	Faults     map[Fault]int // those 429s included
-	Arrivals   []time.Time   // by the wall clock, in order; kept only under Options.RecordArrivals
-	// Violations are the requests outside the read-only set, as "METHOD path". No reset clears them.
+	Statements map[string]int // by the table that they read
+	Throttled  int            // answered 429, by the rate limit or as a random fault
+	Faults     map[Fault]int  // those 429s included
+	Arrivals   []time.Time    // by the wall clock, in order; kept only under Options.RecordArrivals
+	// Violations are the requests outside the read-only set, as "METHOD path" or "STATEMENT text". No reset clears them.
 	Violations []string
 }
 
@@ -33,7 +34,7 @@ func (w *Workspace) Requests() Requests {
 	r := w.record.requests
 	return Requests{
 		Total: r.Total, ByEndpoint: maps.Clone(r.ByEndpoint), Throttled: r.Faults[FaultThrottle],
-		Faults: maps.Clone(r.Faults), Arrivals: slices.Clone(r.Arrivals), Violations: slices.Clone(r.Violations),
+		Statements: maps.Clone(r.Statements), Faults: maps.Clone(r.Faults), Arrivals: slices.Clone(r.Arrivals), Violations: slices.Clone(r.Violations),
 	}
 }
 
@@ -42,7 +43,7 @@ func (w *Workspace) ResetRequests() {
 	w.record.mu.Lock()
 	defer w.record.mu.Unlock()
 	w.record.requests = Requests{
-		ByEndpoint: map[Endpoint]int{}, Faults: map[Fault]int{}, Violations: w.record.requests.Violations,
+		ByEndpoint: map[Endpoint]int{}, Statements: map[string]int{}, Faults: map[Fault]int{}, Violations: w.record.requests.Violations,
 	}
 }
 
@@ -57,6 +58,18 @@ func (rec *recorder) arrive(endpoint Endpoint, r *http.Request) {
 	if endpoint == Other {
 		rec.requests.Violations = append(rec.requests.Violations, r.Method+" "+r.URL.Path)
 	}
+}
+
+func (rec *recorder) violate(what string) {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	rec.requests.Violations = append(rec.requests.Violations, what)
+}
+
+func (rec *recorder) statement(table string) {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	rec.requests.Statements[table]++
 }
 
 func (rec *recorder) fault(fault Fault) {

@@ -32,6 +32,10 @@ const (
 	GetQueryResult      Endpoint = "query-result"
 	ListComments        Endpoint = "conversation-comments"
 	ListMessageComments Endpoint = "message-comments"
+	PostStatement       Endpoint = "execute-statement"
+	GetStatement        Endpoint = "statement"
+	GetChunk            Endpoint = "statement-chunk"
+	CancelStatement     Endpoint = "cancel-statement"
 	Other               Endpoint = "other" // any request outside the read-only set
 )
 
@@ -73,6 +77,10 @@ func (w *Workspace) routes() *http.ServeMux {
 		{GetQueryResult, get, messagePath + "/attachments/{attachment}/query-result", (*request).getQueryResult},
 		{ListComments, get, conversationPath + "/list-comments", (*request).listComments},
 		{ListMessageComments, get, messagePath + "/comments", (*request).listMessageComments},
+		{PostStatement, http.MethodPost, statementsPath, (*request).postStatement},
+		{GetStatement, get, statementsPath + "/{statement}", (*request).getStatement},
+		{GetChunk, get, statementsPath + "/{statement}/result/chunks/{chunk}", (*request).getChunk},
+		{CancelStatement, http.MethodPost, statementsPath + "/{statement}/cancel", (*request).cancelStatement},
 	} {
 		mux.HandleFunc(rt.pattern, func(out http.ResponseWriter, r *http.Request) {
 			if r.Method == rt.method {

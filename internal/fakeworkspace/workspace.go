@@ -49,16 +49,18 @@ type Workspace struct {
 	// ID is the numeric workspace id.
 	ID string
 
-	now    func() time.Time
-	mux    *http.ServeMux
-	auth   authority
-	faults faultSource
-	record recorder
+	now       func() time.Time
+	mux       *http.ServeMux
+	auth      authority
+	faults    faultSource
+	record    recorder
+	warehouse warehouse
 
 	mu            sync.RWMutex // guards what follows, and every space, conversation and turn
 	switches      Switches
 	sharing       ChatSharing
 	serial        uint64
+	traced        uint64 // counts the traces of spans
 	users         map[int64]User
 	spaces        []*Space // as added
 	listed        []*Space // those that the list shows, by key
@@ -80,6 +82,7 @@ func New(opts Options) *Workspace {
 			expiries:      map[string]time.Time{},
 		},
 		record:        recorder{keepArrivals: opts.RecordArrivals},
+		warehouse:     warehouse{tables: map[string]Table{}},
 		switches:      opts.Switches,
 		users:         map[int64]User{},
 		spaceByID:     map[string]*Space{},
