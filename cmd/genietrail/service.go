@@ -25,6 +25,8 @@ const (
 	defaultListen = "127.0.0.1:8470"
 	// softMemoryLimit makes the collector work harder, rather than let the heap double, while large results pass through.
 	softMemoryLimit = 100 << 20
+	// gcPercent lets a small heap use that room, since an import makes much garbage and keeps little.
+	gcPercent = 250
 	// These two and the private database's five seconds keep a shutdown under ten.
 	shutdownGrace = 3 * time.Second
 	closeGrace    = 500 * time.Millisecond
@@ -51,6 +53,9 @@ type service struct {
 func runService(ctx context.Context, cfg serviceConfig) (err error) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softMemoryLimit)
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
 	}
 	if cfg.dataDir == "" && cfg.databaseURL == "" {
 		if cfg.dataDir, err = postgres.DefaultDataDir(); err != nil {

@@ -32,26 +32,31 @@ SET state = @state, started_at = @started_at, page_token = @page_token, newest_a
 WHERE run_id = @run_id AND space_key = @space_key;
 
 -- name: QueueListedForSync :execrows
+-- A page's conversations are looked up one by one, here and in its like. Taking a space that the statistics do not know
+-- yet for tiny, the planner would otherwise go through all of it for every page.
 INSERT INTO run_reads (run_id, conversation_key, active_at)
-SELECT @run_id, key, c.active_at FROM conversations c
-WHERE space_key = @space_key AND conversation_id = ANY (@ids::text[]) AND tried_at IS NULL
-  AND (c.active_at >= @since OR has_traces AND refused)
+SELECT @run_id, c.key, c.active_at FROM conversations c
+WHERE c.key = ANY (ARRAY(
+    SELECT (SELECT k.key FROM conversations k WHERE k.space_key = @space_key AND k.conversation_id = id) FROM unnest(@ids::text[]) id))
+  AND c.tried_at IS NULL AND (c.active_at >= @since OR c.has_traces AND c.refused)
 ON CONFLICT DO NOTHING;
 
 -- name: QueueListedForBackfill :execrows
 INSERT INTO run_reads (run_id, conversation_key, active_at)
-SELECT @run_id, key, c.active_at FROM conversations c
-WHERE space_key = @space_key AND conversation_id = ANY (@ids::text[]) AND coalesce(created_at < sqlc.narg(until), true)
+SELECT @run_id, c.key, c.active_at FROM conversations c
+WHERE c.key = ANY (ARRAY(
+    SELECT (SELECT k.key FROM conversations k WHERE k.space_key = @space_key AND k.conversation_id = id) FROM unnest(@ids::text[]) id))
+  AND coalesce(c.created_at < sqlc.narg(until), true)
 ON CONFLICT DO NOTHING;
 
 -- name: QueueReads :execrows
 INSERT INTO run_reads (run_id, conversation_key, active_at)
-SELECT @run_id, key, c.active_at FROM conversations c WHERE key = ANY (@keys::bigint[])
+SELECT @run_id, c.key, c.active_at FROM conversations c WHERE key = ANY (@keys::bigint[])
 ON CONFLICT DO NOTHING;
 
 -- name: QueueAll :execrows
 INSERT INTO run_reads (run_id, conversation_key, active_at)
-SELECT @run_id, key, c.active_at FROM conversations c
+SELECT @run_id, c.key, c.active_at FROM conversations c
 WHERE space_key = ANY (@space_keys::bigint[]) AND NOT deleted AND tried_by_run <> @run_id::text
   AND (tried_at IS NULL OR NOT @only_unread::boolean)
 ON CONFLICT DO NOTHING;
@@ -81,9 +86,10 @@ JOIN space_progress p ON p.space_key = c.space_key
 ORDER BY r.active_at DESC;
 
 -- name: SettleReads :exec
+-- IS NOT DISTINCT FROM keeps the planner off the index by run, in which it would go through the whole queue.
 WITH again AS (
-    UPDATE run_reads r SET set_aside = true WHERE r.run_id = @run_id AND r.conversation_key = ANY (@again::bigint[]))
-DELETE FROM run_reads d WHERE d.run_id = @run_id AND d.conversation_key = ANY (@done::bigint[]);
+    UPDATE run_reads r SET set_aside = true WHERE r.run_id IS NOT DISTINCT FROM @run_id::text AND r.conversation_key = ANY (@again::bigint[]))
+DELETE FROM run_reads d WHERE d.run_id IS NOT DISTINCT FROM @run_id::text AND d.conversation_key = ANY (@done::bigint[]);
 
 -- name: TakeUpReads :execrows
 UPDATE run_reads SET set_aside = false WHERE run_id = @run_id AND set_aside;

@@ -16,7 +16,9 @@ SET listed_at = greatest(listed_at, @listed_at::timestamptz), deleted = false,
     revision = revision + deleted::integer
 WHERE key IN (
     SELECT c.key FROM conversations c
-    WHERE c.space_key = @space_key AND c.conversation_id = ANY (@ids::text[]) AND (c.deleted OR c.listed_at < @older_than)
+    WHERE c.key = ANY (ARRAY(
+        SELECT (SELECT k.key FROM conversations k WHERE k.space_key = @space_key AND k.conversation_id = id) FROM unnest(@ids::text[]) id))
+      AND (c.deleted OR c.listed_at < @older_than)
     ORDER BY c.key FOR NO KEY UPDATE);
 
 -- name: RetryRefused :exec

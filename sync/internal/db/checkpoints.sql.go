@@ -192,7 +192,7 @@ func (q *Queries) OpenCheckpoint(ctx context.Context, runID string) (int64, erro
 
 const queueAll = `-- name: QueueAll :execrows
 INSERT INTO run_reads (run_id, conversation_key, active_at)
-SELECT $1, key, c.active_at FROM conversations c
+SELECT $1, c.key, c.active_at FROM conversations c
 WHERE space_key = ANY ($2::bigint[]) AND NOT deleted AND tried_by_run <> $1::text
   AND (tried_at IS NULL OR NOT $3::boolean)
 ON CONFLICT DO NOTHING
@@ -208,8 +208,10 @@ func (q *Queries) QueueAll(ctx context.Context, runID string, spaceKeys []int64,
 
 const queueListedForBackfill = `-- name: QueueListedForBackfill :execrows
 INSERT INTO run_reads (run_id, conversation_key, active_at)
-SELECT $1, key, c.active_at FROM conversations c
-WHERE space_key = $2 AND conversation_id = ANY ($3::text[]) AND coalesce(created_at < $4, true)
+SELECT $1, c.key, c.active_at FROM conversations c
+WHERE c.key = ANY (ARRAY(
+    SELECT (SELECT k.key FROM conversations k WHERE k.space_key = $2 AND k.conversation_id = id) FROM unnest($3::text[]) id))
+  AND coalesce(c.created_at < $4, true)
 ON CONFLICT DO NOTHING
 `
 
@@ -235,9 +237,10 @@ func (q *Queries) QueueListedForBackfill(ctx context.Context, arg QueueListedFor
 
 const queueListedForSync = `-- name: QueueListedForSync :execrows
 INSERT INTO run_reads (run_id, conversation_key, active_at)
-SELECT $1, key, c.active_at FROM conversations c
-WHERE space_key = $2 AND conversation_id = ANY ($3::text[]) AND tried_at IS NULL
-  AND (c.active_at >= $4 OR has_traces AND refused)
+SELECT $1, c.key, c.active_at FROM conversations c
+WHERE c.key = ANY (ARRAY(
+    SELECT (SELECT k.key FROM conversations k WHERE k.space_key = $2 AND k.conversation_id = id) FROM unnest($3::text[]) id))
+  AND c.tried_at IS NULL AND (c.active_at >= $4 OR c.has_traces AND c.refused)
 ON CONFLICT DO NOTHING
 `
 
@@ -248,6 +251,8 @@ type QueueListedForSyncParams struct {
 	Since    time.Time
 }
 
+// A page's conversations are looked up one by one, here and in its like. Taking a space that the statistics do not know
+// yet for tiny, the planner would otherwise go through all of it for every page.
 func (q *Queries) QueueListedForSync(ctx context.Context, arg QueueListedForSyncParams) (int64, error) {
 	result, err := q.db.Exec(ctx, queueListedForSync,
 		arg.RunID,
@@ -263,7 +268,7 @@ func (q *Queries) QueueListedForSync(ctx context.Context, arg QueueListedForSync
 
 const queueReads = `-- name: QueueReads :execrows
 INSERT INTO run_reads (run_id, conversation_key, active_at)
-SELECT $1, key, c.active_at FROM conversations c WHERE key = ANY ($2::bigint[])
+SELECT $1, c.key, c.active_at FROM conversations c WHERE key = ANY ($2::bigint[])
 ON CONFLICT DO NOTHING
 `
 
@@ -320,10 +325,11 @@ func (q *Queries) SetPlanned(ctx context.Context, runID string) error {
 
 const settleReads = `-- name: SettleReads :exec
 WITH again AS (
-    UPDATE run_reads r SET set_aside = true WHERE r.run_id = $1 AND r.conversation_key = ANY ($3::bigint[]))
-DELETE FROM run_reads d WHERE d.run_id = $1 AND d.conversation_key = ANY ($2::bigint[])
+    UPDATE run_reads r SET set_aside = true WHERE r.run_id IS NOT DISTINCT FROM $1::text AND r.conversation_key = ANY ($3::bigint[]))
+DELETE FROM run_reads d WHERE d.run_id IS NOT DISTINCT FROM $1::text AND d.conversation_key = ANY ($2::bigint[])
 `
 
+// IS NOT DISTINCT FROM keeps the planner off the index by run, in which it would go through the whole queue.
 func (q *Queries) SettleReads(ctx context.Context, runID string, done []int64, again []int64) error {
 	_, err := q.db.Exec(ctx, settleReads, runID, done, again)
 	return err

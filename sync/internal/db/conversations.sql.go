@@ -87,7 +87,9 @@ SET listed_at = greatest(listed_at, $1::timestamptz), deleted = false,
     revision = revision + deleted::integer
 WHERE key IN (
     SELECT c.key FROM conversations c
-    WHERE c.space_key = $2 AND c.conversation_id = ANY ($3::text[]) AND (c.deleted OR c.listed_at < $4)
+    WHERE c.key = ANY (ARRAY(
+        SELECT (SELECT k.key FROM conversations k WHERE k.space_key = $2 AND k.conversation_id = id) FROM unnest($3::text[]) id))
+      AND (c.deleted OR c.listed_at < $4)
     ORDER BY c.key FOR NO KEY UPDATE)
 `
 

@@ -148,15 +148,21 @@ func (q *Queries) SetSpacesSynced(ctx context.Context, now time.Time, spaceKeys 
 }
 
 const summarize = `-- name: Summarize :exec
+WITH counted AS MATERIALIZED (
+    SELECT c.space_key, count(*) AS conversations, count(*) FILTER (WHERE c.mode = 'agent') AS agent,
+           count(*) FILTER (WHERE c.tried_at IS NULL) AS unread,
+           count(*) FILTER (WHERE c.failures >= 2 OR c.failures = 1 AND c.read_at IS NULL) AS failing,
+           bool_and(c.read_at IS NOT NULL) AS all_read, min(c.read_at) AS first_read_at
+    FROM conversations c WHERE c.space_key = ANY ($1::bigint[]) AND NOT c.deleted GROUP BY c.space_key)
 UPDATE space_progress p
-SET (complete_as_of, conversations, agent_conversations, unread_conversations, failing_conversations) = (
-    SELECT CASE WHEN p.listed_at IS NOT NULL AND count(*) = count(c.read_at) THEN least(p.listed_at, min(c.read_at)) END,
-           count(*), count(*) FILTER (WHERE c.mode = 'agent'), count(*) FILTER (WHERE c.tried_at IS NULL),
-           count(*) FILTER (WHERE c.failures >= 2 OR c.failures = 1 AND c.read_at IS NULL)
-    FROM conversations c WHERE c.space_key = p.space_key AND NOT c.deleted)
-WHERE p.space_key = ANY ($1::bigint[])
+SET complete_as_of = CASE WHEN p.listed_at IS NOT NULL AND coalesce(n.all_read, true) THEN least(p.listed_at, n.first_read_at) END,
+    conversations = coalesce(n.conversations, 0), agent_conversations = coalesce(n.agent, 0),
+    unread_conversations = coalesce(n.unread, 0), failing_conversations = coalesce(n.failing, 0)
+FROM unnest($1::bigint[]) wanted (space_key) LEFT JOIN counted n ON n.space_key = wanted.space_key
+WHERE p.space_key = wanted.space_key
 `
 
+// One pass for all spaces: beside one very large space, the planner would scan the whole table for each.
 func (q *Queries) Summarize(ctx context.Context, spaceKeys []int64) error {
 	_, err := q.db.Exec(ctx, summarize, spaceKeys)
 	return err
