@@ -48,7 +48,18 @@ func run() int {
 	if len(os.Args) == 1 {
 		os.Args = append(os.Args, "--help")
 	}
-	command := kong.Parse(&commands{},
+	parser := newParser(ctx)
+	command, err := parser.Parse(os.Args[1:])
+	parser.FatalIfErrorf(err)
+	if err := command.Run(); err != nil {
+		fmt.Fprintln(os.Stderr, "genietrail:", printable(err.Error()))
+		return 1
+	}
+	return 0
+}
+
+func newParser(ctx context.Context) *kong.Kong {
+	return kong.Must(&commands{},
 		kong.Name("genietrail"),
 		kong.Description("See what people ask Databricks Genie, what it answers, and how much of that you are seeing."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
@@ -56,11 +67,6 @@ func run() int {
 		kong.PostBuild(describeFilterFlags),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
-	if err := command.Run(); err != nil {
-		fmt.Fprintln(os.Stderr, "genietrail:", printable(err.Error()))
-		return 1
-	}
-	return 0
 }
 
 func version() string {

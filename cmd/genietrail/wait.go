@@ -48,7 +48,8 @@ func (f waitFlag) await(ctx context.Context, api *client.Client, runs []jobs.Run
 	return nil
 }
 
-// awaitSyncs waits for the syncs that a connection has under way, such as the first of a newly registered space.
+// awaitSyncs waits for the syncs that a connection has under way, such as the first of a newly registered space. One
+// that fails does not undo the registration, so it shows as a gap in coverage and is no error here.
 func (f waitFlag) awaitSyncs(ctx context.Context, api *client.Client, connectionID string) error {
 	open, err := api.Runs(ctx, jobs.Filter{ConnectionID: connectionID, Kind: string(sync.Sync), States: openStates()}, 0)
 	if err != nil {
@@ -57,7 +58,10 @@ func (f waitFlag) awaitSyncs(ctx context.Context, api *client.Client, connection
 	if err := f.await(ctx, api, open.Items); err != nil {
 		return err
 	}
-	return failures(open.Items)
+	if err := failures(open.Items); err != nil {
+		note("Done, but %v", err)
+	}
+	return nil
 }
 
 func openStates() []string { return []string{string(jobs.Queued), string(jobs.Running)} }
