@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/genietrail/genietrail/internal/app"
+	"github.com/genietrail/genietrail/internal/check"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
@@ -22,8 +23,34 @@ func (s screen) trace(t app.Trace, maxRows int) {
 		s.heading("Error", orZero(t.ErrorType))
 		s.indented(2, red, orZero(t.Error))
 	}
+	s.checks(t.Checks)
 	s.blank()
 	s.table(factsOf(t.Summary))
+}
+
+// checks gives the evidence of those that failed, and only the names of the others.
+func (s screen) checks(results []check.Result) {
+	if len(results) == 0 {
+		return
+	}
+	t, others := newFields(), map[check.Verdict][]string{}
+	t.indent = 2
+	for _, result := range results {
+		name := result.Name
+		if result.ModelJudged {
+			name += " (model-judged)"
+		}
+		if result.Verdict == check.Fail {
+			t.add(red, string(check.Fail), name+": "+result.Evidence)
+		} else {
+			others[result.Verdict] = append(others[result.Verdict], name)
+		}
+	}
+	for _, verdict := range []check.Verdict{check.Pass, check.NotChecked} {
+		t.field(string(verdict), strings.Join(others[verdict], ", "))
+	}
+	s.heading("Checks", "")
+	s.table(t)
 }
 
 func (s screen) heading(title, detail string) {

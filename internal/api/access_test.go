@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"fmt"
 	"maps"
 	"net/http"
 	"regexp"
@@ -31,8 +32,14 @@ var viewerRoutes = []string{
 	"GET /insights",
 	"GET /me",
 	"GET /projects",
+	"GET /projects/{id}/checks",
+	"GET /projects/{id}/review",
+	"PUT /projects/{id}/review/{question_key}/handled",
+	"DELETE /projects/{id}/review/{question_key}/handled",
+	"GET /projects/{id}/sql-variants",
 	"GET /traces",
 	"GET /traces/{id}",
+	"GET /traces/{id}/patterns",
 }
 
 type operation struct {
@@ -107,7 +114,7 @@ func (s service) reads(at side) []string {
 			continue
 		}
 		for _, id := range ids {
-			request := pathParameter.ReplaceAllString(strings.ReplaceAll(route, "{space_id}", at.spaceID), id)
+			request := pathParameter.ReplaceAllString(strings.NewReplacer("{space_id}", at.spaceID, "{number}", "1").Replace(route), id)
 			requests[request] = true
 			for _, parameter := range op.Parameters {
 				for _, value := range values[parameter.Name] {
@@ -154,6 +161,10 @@ func TestViewerReadsOnlyTheirProjects(t *testing.T) {
 	for _, request := range []string{"GET /traces/" + theirs.traceID, connection + "/spaces/" + theirs.spaceID, connection + "/spaces/" + theirs.spaceID + "/coverage-history"} {
 		s.call(viewer, request, "").is(http.StatusNotFound)
 	}
+	handled := fmt.Sprintf("/projects/%s/review/%d/handled", theirs.projectID, s.Trace(theirs.turn).QuestionKey)
+	s.call(viewer, "PUT "+handled, `{"note": "mine"}`).is(http.StatusNotFound)
+	s.call(admin, "PUT "+handled, `{"note": "mine"}`).is(http.StatusOK)
+	s.call(viewer, "DELETE "+handled, "").is(http.StatusNotFound)
 	if total := decode[coverage.Report](s.call(viewer, "GET /coverage", "")).Total; total.Visible != 1 || total.Turns != 1 {
 		t.Errorf("the totals count more than the viewer's space: %+v", total)
 	}
@@ -191,10 +202,10 @@ func TestPrivateAnswersAreForAdminsOnly(t *testing.T) {
 
 	ours.turn.Conversation.SetPrivate(true)
 	s.Sync()
-	s.assertHidden(viewer, ours, secrets)
+	s.assertHidden(viewer, ours, append(secrets, "765,432")) // a check's evidence quotes the figure
 	s.call(viewer, "GET /traces/"+ours.traceID, "").is(http.StatusOK, "Question on ferries", `"private":true`)
-	s.call(viewer, "GET /traces?q=777", "").is(http.StatusOK, `"items":[]`)
-	s.call(admin, "GET /traces?q=777", "").is(http.StatusOK, ours.traceID)
+	s.call(viewer, "GET /traces?q=765,432", "").is(http.StatusOK, `"items":[]`)
+	s.call(admin, "GET /traces?q=765,432", "").is(http.StatusOK, ours.traceID)
 	everything(reader).is(0, "Question on ferries", "Answer on payroll", "Cell of payroll").lacks(secrets...)
 	everything(s.Pool).is(0, secrets...)
 }

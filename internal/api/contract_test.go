@@ -54,7 +54,7 @@ func TestRepliesKeepTheirFieldNames(t *testing.T) {
 	s.call(admin, "GET /projects", "").has("next_cursor items.id items.name items.pipelines.id")
 	s.call(admin, "GET /traces", "").is(http.StatusOK, `"model":null`, `"tokens":null`, `"cost":null`, `"rating":"down"`, `"source":"genie_space"`).
 		has("next_cursor items." + strings.Join(strings.Fields(traceFields), " items."))
-	s.call(admin, "GET /traces/"+ours.traceID, "").has(traceFields + " context steps.type steps.name steps.input steps.output steps.duration_ms steps.steps.name")
+	s.call(admin, "GET /traces/"+ours.traceID, "").has(traceFields + " context steps.type steps.name steps.input steps.output steps.duration_ms steps.steps.name checks.name checks.result checks.evidence")
 	s.call(admin, "POST /tokens", `{"name": "a", "role": "viewer", "project_ids": []}`).is(http.StatusCreated).has("id name role project_ids token")
 	for request, body := range map[string]string{
 		connection + "/scan": "", connection + "/sync": `{"full": true}`, space + "/sync": "", space + "/backfill": `{"from": "30d", "to": "now"}`,
@@ -68,7 +68,7 @@ func TestRepliesKeepTheirFieldNames(t *testing.T) {
 	s.call(admin, "POST "+space+"/backfill", "").is(http.StatusConflict)
 	s.call(admin, "POST "+connection+"/register", fmt.Sprintf(`{"space_ids": [%q]}`, ours.spaceID)).is(http.StatusOK, `"registered"`)
 
-	for _, filter := range strings.Fields("q=a source=genie_space project_id=a space_id=a conversation_id=a user=a status=FAILED rating=up partial=true from=7d to=now") {
+	for _, filter := range strings.Fields("q=a source=genie_space project_id=a space_id=a conversation_id=a user=a status=FAILED rating=up partial=true failed_check=thumbs_down from=7d to=now") {
 		s.call(admin, "GET /traces?"+filter, "").is(http.StatusOK)
 	}
 	theirs.turn.Conversation.Ask(fakeworkspace.Answered("Gone", "Gone")).ExpireResults()

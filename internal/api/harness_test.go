@@ -112,7 +112,7 @@ func (s service) twoSides() (ours, theirs side) {
 	sides := []*side{&ours, &theirs}
 	ours.word, theirs.word = "ferries", "payroll"
 	for _, side := range sides {
-		exchange := fakeworkspace.Answered("Question on "+side.word, "Answer on "+side.word+": 777")
+		exchange := fakeworkspace.Answered("Question on "+side.word, "Answer on "+side.word+": 765,432")
 		exchange.Queries[0].SQL, exchange.Queries[0].Rows = "SELECT * FROM "+side.word, [][]string{{"Cell of " + side.word, "1"}}
 		exchange.UserID = s.Workspace.AddUser(fakeworkspace.User{UserName: side.word + "@simulated.example"})
 		space := s.Workspace.AddSpace(fakeworkspace.SpaceSpec{Title: side.word})
