@@ -66,8 +66,11 @@ func (c completeCommand) Run(parsed *kong.Context) error {
 	}
 	before, partial := c.Words[1:len(c.Words)-1], c.Words[len(c.Words)-1]
 	for _, candidate := range completions(parsed.Model.Node, before, partial) {
-		if strings.HasPrefix(candidate, partial) {
-			fmt.Println(candidate)
+		if !strings.HasPrefix(candidate, partial) {
+			continue
+		}
+		if _, err := fmt.Println(candidate); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -69,7 +69,10 @@ func (f credentialFlags) workspace(ctx context.Context, host string) (connector.
 			}
 			var err error
 			if own[name], err = readSecret(ctx, prompt); err != nil {
-				return connector.Config{}, fmt.Errorf("%w: pipe it in, give --profile, or set DATABRICKS_%s (and DATABRICKS_HOST to this host or nothing)", err, name)
+				return connector.Config{}, err
+			}
+			if own[name] == "" {
+				return connector.Config{}, fmt.Errorf("there is no credential for this host: pipe it in, give --profile, or set DATABRICKS_HOST and DATABRICKS_%s", name)
 			}
 		}
 	}
@@ -89,11 +92,7 @@ func readSecret(ctx context.Context, prompt string) (string, error) {
 		fmt.Fprintf(os.Stderr, "%s (not shown): ", prompt)
 		read = func() ([]byte, error) { return term.ReadPassword(fd) }
 	}
-	secret, err := readInput(ctx, read)
-	if err == nil && secret == "" {
-		err = errors.New("there is no credential")
-	}
-	return secret, err
+	return readInput(ctx, read)
 }
 
 // readInput lets Ctrl-C end a wait for standard input.

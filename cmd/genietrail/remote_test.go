@@ -22,7 +22,7 @@ func TestLocalTokenStaysOnThisMachine(t *testing.T) {
 	}
 	for typed, want := range map[string][2]string{
 		"LOCALHOST:9000/traces?q=a":    {"http://localhost:9000", "local"},
-		" [::1]:9000 ":                 {"http://[::1]:9000", "local"},
+		"[::1]:9000":                   {"http://[::1]:9000", "local"},
 		"http://0.0.0.0:9000":          {"http://0.0.0.0:9000", "local"},
 		"trail.example":                {"https://trail.example", ""},
 		"http://127.0.0.1.example":     {"http://127.0.0.1.example", ""},

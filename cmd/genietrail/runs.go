@@ -79,9 +79,9 @@ func (s screen) runs(e estate, runs []jobs.Run) {
 		note("No run matches.")
 		return
 	}
-	t := newTable(column{title: "ID"}, column{title: "QUEUED (UTC)"}, column{title: "KIND"}, column{"OF", names}, column{title: "STATE"}, column{"RESULT", prose})
+	t := newTable(column{title: "ID"}, column{title: "QUEUED (UTC)"}, column{title: "KIND"}, column{"OF", names}, column{"RESULT", prose})
 	for _, run := range runs {
-		t.add(runLook(run), run.ID, stamp(&run.CreatedAt), string(run.Kind), e.subject(run), string(run.State), resultOf(run))
+		t.add(runLook(run), run.ID, stamp(&run.CreatedAt), string(run.Kind), e.subject(run), string(run.State)+": "+resultOf(run))
 	}
 	s.table(t)
 }

@@ -62,7 +62,7 @@ func fillWorkspace(e *apptest.Env) (sales *fake.Space) {
 	add("Treasury").SetCanManage(false)
 	add("売上\x1b[2J\u009b\u202e分析").StartAgent(e.Clock.Ago(3 * time.Hour)).Ask(fake.Answered("Wide \x1b]0;title\a\rquestion", "Wide \u009banswer"))
 	sales = add("Sales")
-	sales.StartChat(e.Clock.Ago(time.Hour)).Ask(fake.Answered("Riders by route", "North Sound carried 48,210.")).Rate(fake.Down, "Last year's figure")
+	sales.StartChat(e.Clock.Ago(time.Hour)).Ask(fake.Answered("Riders by route", "North Sound carried 91,555.")).Rate(fake.Down, "Last year's figure")
 	sales.StartChat(e.Clock.Ago(2 * time.Hour)).Ask(fake.Exchange{Question: "And fuel?", Status: fake.Failed, Error: "Column fuel not found"})
 	sales.StartChat(e.Clock.Ago(30 * 24 * time.Hour)).Ask(fake.Answered("An old question", "An old answer"))
 	return sales

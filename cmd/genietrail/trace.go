@@ -7,6 +7,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/app"
 	"github.com/genietrail/genietrail/internal/check"
+	"github.com/genietrail/genietrail/internal/check/grounded"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
@@ -23,13 +24,13 @@ func (s screen) trace(t app.Trace, maxRows int) {
 		s.heading("Error", orZero(t.ErrorType))
 		s.indented(2, red, orZero(t.Error))
 	}
-	s.checks(t.Checks)
+	s.checks(t.Checks, orZero(t.Answer))
 	s.blank()
 	s.table(factsOf(t.Summary))
 }
 
 // checks gives the evidence of those that failed, and only the names of the others.
-func (s screen) checks(results []check.Result) {
+func (s screen) checks(results []check.Result, answer string) {
 	if len(results) == 0 {
 		return
 	}
@@ -42,6 +43,11 @@ func (s screen) checks(results []check.Result) {
 		}
 		if result.Verdict == check.Fail {
 			t.add(red, string(check.Fail), name+": "+result.Evidence)
+			for _, figure := range result.Figures {
+				if figure.Support == grounded.Unsupported && figure.End <= len(answer) {
+					t.add(red, "", "unsupported: "+answer[figure.Start:figure.End])
+				}
+			}
 		} else {
 			others[result.Verdict] = append(others[result.Verdict], name)
 		}

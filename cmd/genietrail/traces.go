@@ -138,14 +138,14 @@ func (s screen) traces(traces []trace.Summary) {
 		note("No trace matches.")
 		return
 	}
-	t := newTable(column{title: "ID"}, column{title: "ASKED (UTC)"}, column{"SPACE", names}, column{"USER", names}, column{title: "NOTE"}, column{"QUESTION", prose})
+	t := newTable(column{title: "ID"}, column{title: "ASKED (UTC)"}, column{"SPACE", names}, column{"USER", names}, column{"QUESTION", prose})
 	for _, one := range traces {
 		look, remarks := normal, []string{}
 		if len(one.Gaps) > 0 {
 			remarks = append(remarks, "partial")
 		}
 		if one.Rating != nil {
-			remarks = append(remarks, string(*one.Rating))
+			remarks = append(remarks, "thumbs "+string(*one.Rating))
 		}
 		if orZero(one.Rating) == trace.Down {
 			look = yellow
@@ -153,7 +153,11 @@ func (s screen) traces(traces []trace.Summary) {
 		if !trace.Succeeded(one.Status) {
 			look, remarks = red, append(remarks, strings.ToLower(one.Status))
 		}
-		t.add(look, one.ID.String(), stamp(one.AskedAt), one.AgentName, askerOf(one), strings.Join(remarks, ","), clip(plain(one.Question), longestQuestion))
+		question := clip(plain(one.Question), longestQuestion)
+		if len(remarks) > 0 {
+			question = "[" + strings.Join(remarks, ", ") + "] " + question
+		}
+		t.add(look, one.ID.String(), stamp(one.AskedAt), one.AgentName, askerOf(one), question)
 	}
 	s.table(t)
 }

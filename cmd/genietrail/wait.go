@@ -115,13 +115,13 @@ func failures(runs []jobs.Run) error {
 }
 
 func progressOf(run jobs.Run) string {
-	const barWidth = 20
+	const barWidth = 12
 	if run.ConversationsTotal <= 0 {
 		return fmt.Sprintf("%s %s, %s", run.Kind, run.State, count(run.Requests, "request"))
 	}
 	done := int(min(barWidth*run.ConversationsRead/run.ConversationsTotal, barWidth))
-	return fmt.Sprintf("%s %s%s %s of %s, %s imported", run.Kind, strings.Repeat("█", done), strings.Repeat("░", barWidth-done),
-		number(run.ConversationsRead), count(run.ConversationsTotal, "conversation"), count(run.TurnsImported, "turn"))
+	return fmt.Sprintf("%s %s%s %s of %s, %s, %s", run.Kind, strings.Repeat("█", done), strings.Repeat("░", barWidth-done),
+		number(run.ConversationsRead), count(run.ConversationsTotal, "conversation"), count(run.TurnsImported, "turn"), count(run.Requests, "request"))
 }
 
 // progressLine is a line of standard error that is written over. Away from a terminal it shows nothing.

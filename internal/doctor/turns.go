@@ -31,7 +31,7 @@ func (s *sample) messageFields() Finding {
 	case lacking > 0:
 		return differs("%d of %d turns have no user id or no time.", lacking, len(all)).so("Their traces show these as unknown.")
 	case novel > 0:
-		return holds("%d turns are readable; %d have an attachment that is empty or of an unknown kind, and is left out.", len(all), novel)
+		return holds("%d turns are readable. In %d, an attachment is empty or of an unknown kind, and is left out.", len(all), novel)
 	}
 	return holds("%d turns are readable, with their user and time.", len(all))
 }
