@@ -23,6 +23,8 @@ var lookUps = map[string]string{
 	"trace":        "SELECT id::text " + anOldTrace,
 	"conversation": "SELECT conversation_id " + anOldTrace,
 	"question":     "SELECT question_key::text " + anOldTrace,
+	"sql_shape":    "SELECT sql_shape::text FROM traces WHERE sql_shape IS NOT NULL GROUP BY sql_shape ORDER BY count(*) DESC LIMIT 1",
+	"failed_trace": "SELECT id::text FROM traces WHERE space_id = (" + largeSpace + ") AND status = 'FAILED' ORDER BY occurred_at DESC LIMIT 1",
 	"busy_user":    "SELECT user_name FROM genie_turns GROUP BY 1 ORDER BY count(*) DESC LIMIT 1",
 	"quiet_user":   "SELECT user_id FROM traces GROUP BY 1 ORDER BY count(*), 1 LIMIT 1",
 	// A date in the SQL that was common half a year ago, and has been absent since.
