@@ -33,6 +33,20 @@ func (a *App) ReviewQueue(ctx context.Context, caller access.Caller, projectID s
 	return a.checks.Queue(ctx, scope(caller), project.ID, filter, req)
 }
 
+// QueueSizes returns how much waits in each of the caller's review queues, by project.
+func (a *App) QueueSizes(ctx context.Context, caller access.Caller) (map[string]check.QueueSize, error) {
+	return a.checks.QueueSizes(ctx, scope(caller))
+}
+
+// FindingNames returns what a project's review queue can be narrowed to.
+func (a *App) FindingNames(ctx context.Context, caller access.Caller, projectID string) ([]string, error) {
+	project, err := a.Project(ctx, caller, projectID)
+	if err != nil {
+		return nil, err
+	}
+	return a.checks.FindingNames(ctx, project.ID)
+}
+
 // UnsteadyQuestions returns a project's questions that got different SQL at different times.
 func (a *App) UnsteadyQuestions(ctx context.Context, caller access.Caller, projectID string, window check.Window, req page.Request) (page.List[check.Unsteady], error) {
 	project, err := a.Project(ctx, caller, projectID)

@@ -63,7 +63,8 @@ func compileRule(source string) (*rule, error) {
 		r.program, err = expr.Compile(source, append(options, expr.Function(clockFunction, r.lookAtClock), expr.Patch(clockWatcher{}))...)
 	}
 	if at, ok := errors.AsType[*file.Error](err); ok {
-		return nil, problem.Invalid("fails_when", "line %d, column %d: %s", max(at.Line, 1), at.Column+1, at.Message)
+		message := strings.ReplaceAll(at.Message, "type check.queryFacts", "a query")
+		return nil, problem.Invalid("fails_when", "line %d, column %d: %s", max(at.Line, 1), at.Column+1, message)
 	}
 	if err != nil {
 		return nil, problem.Invalid("fails_when", "line 1, column 1: %v", err)

@@ -29,9 +29,9 @@ type Judge struct {
 	Model         string  `json:"model"`
 	HasAPIKey     bool    `json:"has_api_key"`
 	SampleRate    float64 `json:"sample_rate"`
-	DailyCap      int32   `json:"daily_cap"`
+	DailyCap      int     `json:"daily_cap"`
 	SendRows      bool    `json:"send_rows"`
-	RequestsToday int32   `json:"requests_today"`
+	RequestsToday int     `json:"requests_today"`
 	LastError     *string `json:"last_error"`
 }
 
@@ -42,7 +42,7 @@ type JudgeInput struct {
 	Model      *string  `json:"model,omitempty"`
 	APIKey     *string  `json:"api_key,omitempty" doc:"Never shown again. Another host needs it anew"`
 	SampleRate *float64 `json:"sample_rate,omitempty" doc:"The share of turns that are judged, above 0 and up to 1. Default: 0.1"`
-	DailyCap   *int32   `json:"daily_cap,omitempty" doc:"Requests per UTC day, over all projects and replicas. Default: 500"`
+	DailyCap   *int     `json:"daily_cap,omitempty" doc:"Requests per UTC day, over all projects and replicas. Default: 500"`
 	SendRows   *bool    `json:"send_rows,omitempty" doc:"Send the rows of query results to the model too. Default: false"`
 }
 
@@ -75,11 +75,11 @@ func (s *Service) judgeIn(ctx context.Context, conn db.DBTX) (Judge, error) {
 	e, err := s.endpointOf(row)
 	judge := Judge{
 		Enabled: row.Enabled, Model: row.Model, HasAPIKey: e.APIKey != "",
-		SampleRate: row.SampleRate, DailyCap: row.DailyCap, SendRows: row.SendRows, LastError: row.LastError,
+		SampleRate: row.SampleRate, DailyCap: int(row.DailyCap), SendRows: row.SendRows, LastError: row.LastError,
 	}
 	judge.URL, _, _ = strings.Cut(e.URL, "?")
 	if row.CountedDay.Equal(s.today()) {
-		judge.RequestsToday = row.Requests
+		judge.RequestsToday = int(row.Requests)
 	}
 	return judge, err
 }
@@ -97,10 +97,11 @@ func (s *Service) SetJudge(ctx context.Context, tx pgx.Tx, in JudgeInput) (Judge
 	if e, err = in.changeEndpoint(e); err != nil {
 		return Judge{}, err
 	}
+	dailyCap := or(in.DailyCap, int(row.DailyCap))
 	plain, _ := json.Marshal(e) // plain values
 	p := db.SaveJudgeParams{
 		Enabled: or(in.Enabled, row.Enabled), Endpoint: s.Key.Seal(plain, endpointPurpose), Model: strings.TrimSpace(or(in.Model, row.Model)),
-		SampleRate: or(in.SampleRate, row.SampleRate), DailyCap: or(in.DailyCap, row.DailyCap), SendRows: or(in.SendRows, row.SendRows),
+		SampleRate: or(in.SampleRate, row.SampleRate), DailyCap: int32(dailyCap), SendRows: or(in.SendRows, row.SendRows),
 	}
 	switch {
 	case p.Enabled && e.URL == "":
@@ -109,7 +110,7 @@ func (s *Service) SetJudge(ctx context.Context, tx pgx.Tx, in JudgeInput) (Judge
 		return Judge{}, problem.Invalid("model", "name the model to ask")
 	case !(p.SampleRate > 0 && p.SampleRate <= 1):
 		return Judge{}, problem.Invalid("sample_rate", "give a share above 0 and up to 1, such as 0.1 for a tenth of the turns")
-	case p.DailyCap < 1 || p.DailyCap > maxDailyCap:
+	case dailyCap < 1 || dailyCap > maxDailyCap:
 		return Judge{}, problem.Invalid("daily_cap", "give a number of requests from 1 to %d", maxDailyCap)
 	}
 	if err := db.New(tx).SaveJudge(ctx, p); err != nil {

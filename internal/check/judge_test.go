@@ -122,7 +122,7 @@ func TestTheDailyCapHoldsAcrossReplicas(t *testing.T) {
 	}
 	s.syncAll()
 	judge := s.startJudge()
-	s.setJudge(check.JudgeInput{DailyCap: new(int32(11))})
+	s.setJudge(check.JudgeInput{DailyCap: new(11)})
 	judge.answerWith(http.StatusServiceUnavailable) // so that the work is queued, and waits
 	s.Await(s.App.RunCheck(s.Ctx, s.Admin, s.project, "relevant", "", ""))
 	judge.answerWith(0)
@@ -182,7 +182,7 @@ func TestTheJudgeIsOffSampledAndKeepsItsKey(t *testing.T) {
 	if strings.Contains(stored+fmt.Sprint(settings), judgeKey) || !settings.HasAPIKey {
 		t.Error("the key is stored or shown in the clear")
 	}
-	for _, in := range []check.JudgeInput{{URL: new(s.Serve(judge))}, {SampleRate: new(10.0)}, {DailyCap: new(int32(0))}, {Model: new(" ")}} {
+	for _, in := range []check.JudgeInput{{URL: new(s.Serve(judge))}, {SampleRate: new(10.0)}, {DailyCap: new(0)}, {Model: new(" ")}} {
 		_, err := s.App.SetJudge(s.Ctx, s.Admin, in)
 		s.refused(err, http.StatusUnprocessableEntity)
 	}

@@ -113,17 +113,13 @@ func (s *Service) Queue(ctx context.Context, scope trace.Scope, projectID string
 }
 
 func (s *Service) rankingOf(ctx context.Context, projectID string, filter QueueFilter) (p db.RankGroupsParams, err error) {
-	p.ProjectID, p.Names = projectID, []string{commentFinding}
+	p.ProjectID = projectID
 	p.Handled = map[string][]bool{"": {false}, Open: {false}, Handled: {true}, "all": {false, true}}[strings.ToLower(strings.TrimSpace(filter.State))]
 	if p.Handled == nil {
 		return p, problem.Invalid("state", "write open, handled or all")
 	}
-	checks, err := s.enabled(ctx, projectID)
-	if err != nil {
+	if p.Names, err = s.FindingNames(ctx, projectID); err != nil {
 		return p, err
-	}
-	for _, c := range checks {
-		p.Names = append(p.Names, c.Name)
 	}
 	if name := parse.CheckName(filter.Finding); slices.Contains(p.Names, name) {
 		p.Names = []string{name}
@@ -132,6 +128,15 @@ func (s *Service) rankingOf(ctx context.Context, projectID string, filter QueueF
 	}
 	p.Since, p.Before, err = s.bounds(filter.Window)
 	return p, err
+}
+
+// FindingNames returns the names of the findings that a project's queue shows.
+func (s *Service) FindingNames(ctx context.Context, projectID string) (names []string, err error) {
+	checks, err := s.enabled(ctx, projectID)
+	for _, c := range checks {
+		names = append(names, c.Name)
+	}
+	return append(names, commentFinding), err
 }
 
 // groupOf goes by when turns were asked, not by when they came in, so that a backfill reopens nothing.
@@ -224,4 +229,23 @@ func Reopen(ctx context.Context, tx pgx.Tx, scope trace.Scope, projectID, questi
 		return problem.NotFound("handled group", questionKey)
 	}
 	return nil
+}
+
+// QueueSize is how much waits in a project's review queue.
+type QueueSize struct {
+	Open        int64
+	LastAskedAt *time.Time
+}
+
+// QueueSizes returns the size of each queue that the scope covers and that is not empty, by project.
+func (s *Service) QueueSizes(ctx context.Context, scope trace.Scope) (map[string]QueueSize, error) {
+	rows, err := db.New(s.Pool).CountOpenGroups(ctx, scope.Admin, scope.ProjectIDs)
+	if err != nil {
+		return nil, fmt.Errorf("count the open groups: %w", err)
+	}
+	sizes := map[string]QueueSize{}
+	for _, row := range rows {
+		sizes[row.ProjectID] = QueueSize{row.Open, &row.LastAt}
+	}
+	return sizes, nil
 }

@@ -142,7 +142,7 @@ func TestTheDemosWrongAnswersAreFound(t *testing.T) {
 			}
 		}
 	}
-	if flagged := s.failing(s.Admin, "grounded_numbers"); found < 3 {
+	if flagged := s.failing(s.Admin, "grounded_numbers"); found < 3 || flagged != found {
 		t.Errorf("%d planted errors were found, and %d answers flagged", found, flagged)
 	}
 	for _, name := range []string{"failed_turn", "recovered_error", "empty_result", "slow_turn", "thumbs_down", "asked_again", "sensitive_data", "comment"} {

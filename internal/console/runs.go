@@ -93,6 +93,9 @@ func (l runList) busy() bool {
 
 // place leads to what a run works on, if that is still in the inventory.
 func (l runList) place(run jobs.Run) ui.Link {
+	if run.Check != "" {
+		return ui.Link{Label: run.Check, Href: projectPath(run.ProjectID) + "/checks"}
+	}
 	connectionID := orZero(run.ConnectionID)
 	i := slices.IndexFunc(l.names.Spaces, func(s inventory.Space) bool { return s.ConnectionID == connectionID && s.ID == orZero(run.SpaceID) })
 	if i >= 0 {

@@ -20,6 +20,8 @@ func routes() []route {
 		versionRoutes(),
 		traceRoutes(),
 		insightRoutes(),
+		reviewRoutes(),
+		checkRoutes(),
 		connectionRoutes(),
 		runRoutes(),
 		alertRoutes(),
@@ -32,6 +34,7 @@ func menu() []ui.Link {
 	return []ui.Link{
 		{Label: "Coverage", Href: "/", Icon: ui.IconGrid, Key: "c"},
 		{Label: "Traces", Href: "/traces", Icon: ui.IconMessage, Key: "t"},
+		{Label: "Review", Href: "/projects", Icon: ui.IconInbox, Key: "r"},
 		{Label: "Insights", Href: "/insights", Icon: ui.IconChart, Key: "i"},
 	}
 }
@@ -49,6 +52,7 @@ func adminMenu() []ui.Link {
 func settingsTabs() []ui.Link {
 	return []ui.Link{
 		{Label: "Tokens", Href: "/settings/tokens"},
+		{Label: "Model judge", Href: "/settings/judge"},
 		{Label: "Audit log", Href: "/settings/audit"},
 	}
 }
@@ -61,12 +65,22 @@ func connectionTabs(id string) []ui.Link {
 	}
 }
 
+// projectTabs are the pages that r.projectPage renders.
+func projectTabs(id string) []ui.Link {
+	return []ui.Link{
+		{Label: "Review queue", Href: projectPath(id) + "/review"},
+		{Label: "Different SQL", Href: projectPath(id) + "/sql-variants"},
+		{Label: "Checks", Href: projectPath(id) + "/checks"},
+	}
+}
+
 // section is a part of the page about a T. It returns nil when it has nothing to show this caller.
 type section[T any] func(*request, T) (templ.Component, error)
 
 // traceSections follow the answer.
 func traceSections() []section[app.Trace] {
 	return []section[app.Trace]{
+		checksSection,
 		conversationSection,
 	}
 }

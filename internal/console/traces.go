@@ -64,6 +64,8 @@ func filterFields(r *request, n names) []ui.Field {
 		"partial":        {Label: "Has gaps", Options: yesOrNo},
 		"empty_result":   {Options: yesOrNo},
 		"has_query":      {Label: "Ran SQL", Options: yesOrNo},
+		"failed_check":   {Placeholder: "grounded_numbers"},
+		"sql_shape":      {Label: "SQL shape"},
 		"min_latency_ms": {Label: "Latency, at least (ms)"},
 	}
 	var fields []ui.Field

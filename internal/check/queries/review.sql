@@ -62,3 +62,15 @@ FROM unnest(sqlc.arg(question_keys)::bigint[]) AS k (question_key), LATERAL (
     WHERE n.project_id = @project_id AND n.question_key = k.question_key AND NOT n.follow_up AND n.sql_shape = v.sql_shape
       AND n.occurred_at = v.last_at LIMIT 1) newest
 ORDER BY v.last_at DESC;
+
+-- name: CountOpenGroups :many
+WITH groups AS (
+    SELECT f.project_id, f.question_key, max(f.occurred_at) AS last_at FROM findings f
+    WHERE (sqlc.arg(admin)::boolean OR f.project_id = ANY (sqlc.arg(project_ids)::text[]) AND NOT f.admins_only)
+      AND NOT EXISTS (SELECT FROM checks c WHERE c.project_id = f.project_id AND c.name = f.name AND NOT c.enabled)
+    GROUP BY 1, 2
+)
+SELECT g.project_id, count(*) AS open, max(g.last_at)::timestamptz AS last_at
+FROM groups g LEFT JOIN review_marks m USING (project_id, question_key)
+WHERE m.handled_at IS NULL OR g.last_at > m.handled_at
+GROUP BY 1;

@@ -10,6 +10,45 @@ import (
 	"github.com/google/uuid"
 )
 
+const countOpenGroups = `-- name: CountOpenGroups :many
+WITH groups AS (
+    SELECT f.project_id, f.question_key, max(f.occurred_at) AS last_at FROM findings f
+    WHERE ($1::boolean OR f.project_id = ANY ($2::text[]) AND NOT f.admins_only)
+      AND NOT EXISTS (SELECT FROM checks c WHERE c.project_id = f.project_id AND c.name = f.name AND NOT c.enabled)
+    GROUP BY 1, 2
+)
+SELECT g.project_id, count(*) AS open, max(g.last_at)::timestamptz AS last_at
+FROM groups g LEFT JOIN review_marks m USING (project_id, question_key)
+WHERE m.handled_at IS NULL OR g.last_at > m.handled_at
+GROUP BY 1
+`
+
+type CountOpenGroupsRow struct {
+	ProjectID string
+	Open      int64
+	LastAt    time.Time
+}
+
+func (q *Queries) CountOpenGroups(ctx context.Context, admin bool, projectIds []string) ([]CountOpenGroupsRow, error) {
+	rows, err := q.db.Query(ctx, countOpenGroups, admin, projectIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CountOpenGroupsRow
+	for rows.Next() {
+		var i CountOpenGroupsRow
+		if err := rows.Scan(&i.ProjectID, &i.Open, &i.LastAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const describeGroups = `-- name: DescribeGroups :many
 SELECT k.question_key::bigint AS question_key, f.name, f.turns, f.trace_ids
 FROM unnest($1::bigint[]) AS k (question_key), LATERAL (
