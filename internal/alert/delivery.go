@@ -88,7 +88,7 @@ func (s *Service) Deliver(ctx context.Context) (failures error) {
 func (s *Service) deliver(ctx context.Context, channel db.AlertChannel, d db.AlertDelivery) error {
 	reply, failure := s.post(ctx, channel, d)
 	if ctx.Err() != nil {
-		return nil // the lease runs out, and any replica tries again
+		return ctx.Err() // the lease runs out, and any replica tries again
 	}
 	state, now := Delivered, s.Now()
 	if failure != nil {

@@ -51,7 +51,9 @@ func rateFinding(rule Rule, rate db.CheckRatesRow, since time.Time) Finding {
 	return Finding{
 		Topic: Topic{
 			Key: rate.CheckName, Path: traces, Advice: "Open the turns that failed it.",
-			Summary: func(n int) string { return fmt.Sprintf("The check %s fails too often in %s", rate.CheckName, count(n, "project")) },
+			Summary: func(n int) string {
+				return fmt.Sprintf("The check %s fails too often in %s", rate.CheckName, count(n, "project"))
+			},
 		},
 		Subject: Subject{
 			ID: rate.ProjectID, Name: rate.ProjectName, Path: traces + "&project_id=" + rate.ProjectID,

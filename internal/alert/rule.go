@@ -54,7 +54,9 @@ type RuleFilter struct {
 	ProjectID string `query:"project_id"`
 }
 
-func (r Rule) covers(projectIDs ...string) bool { return r.ProjectID == nil || slices.Contains(projectIDs, *r.ProjectID) }
+func (r Rule) covers(projectIDs ...string) bool {
+	return r.ProjectID == nil || slices.Contains(projectIDs, *r.ProjectID)
+}
 
 // DefaultRule is what a rule of some kind starts as. It has no id yet.
 func DefaultRule(channelID string, kind Kind) Rule {
