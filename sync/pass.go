@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/genietrail/genietrail/connector"
 	"github.com/genietrail/genietrail/internal/jobs"
@@ -19,6 +20,10 @@ import (
 // passLength is how long a pass takes on new work, in real time, before it lets other runs have their turn.
 const passLength = 2 * time.Minute
 
+// maxWriters bounds a pass's open transactions. They all end by locking the run, so more would only wait there, holding
+// connections that the pacer needs.
+const maxWriters = 4
+
 // pass is one step of a sync, a catch-up or a backfill.
 type pass struct {
 	*Service
@@ -29,6 +34,7 @@ type pass struct {
 	// overtime is closed when the pass should take on nothing more.
 	overtime <-chan struct{}
 	queue    *readQueue
+	writers  *semaphore.Weighted
 }
 
 // space is a registered space, with its progress as the pass found it.
@@ -46,6 +52,7 @@ func (s *Service) Step(ctx context.Context, step *jobs.Step, conn inventory.Conn
 	allowance, release := context.WithTimeout(context.WithoutCancel(ctx), passLength)
 	defer release()
 	p := &pass{Service: s, step: step, conn: conn, client: client, overtime: allowance.Done(), queue: newReadQueue()}
+	p.writers = semaphore.NewWeighted(maxWriters)
 	if err := p.open(ctx); err != nil {
 		return 0, err
 	}
@@ -157,6 +164,10 @@ func (p *pass) isOvertime() bool {
 }
 
 func (p *pass) inTx(ctx context.Context, work func(pgx.Tx, *db.Queries) (jobs.Progress, error)) error {
+	if err := p.writers.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer p.writers.Release(1)
 	return p.Inventory.Commit(ctx, p.conn, p.step, func(tx pgx.Tx) (jobs.Progress, error) { return work(tx, db.New(tx)) })
 }
 
