@@ -107,7 +107,7 @@ var operations = []operation{
 	{viewerAPI, "/insights?from=all", report},
 
 	{console, "/", quick},
-	{console, "/spaces/{connection}/{large_space}", quick},
+	{console, "/connections/{connection}/spaces/{large_space}", quick},
 	{console, "/traces", quick},
 	{console, "/traces?cursor={deep_page}", quick},
 	{console, "/traces?q={rare_word}", quick},

@@ -71,7 +71,7 @@ func (s *Service) findLostCoverage(ctx context.Context, tx pgx.Tx, _ []Rule) ([]
 func (l loss) finding(space db.UncoveredSpacesRow) Finding {
 	f := Finding{
 		Topic: Topic{
-			Key: space.ConnectionID + " " + l.state, Advice: l.advice, Path: coveragePath(space.WorkspaceID, l.state),
+			Key: space.ConnectionID + " " + l.state, Advice: l.advice, Path: coveragePath(space.WorkspaceID, "state", l.state),
 			Summary: func(n int) string { return fmt.Sprintf(l.summary, count(n, "space"), space.ConnectionName) },
 		},
 		Subject: spaceSubject(space.ConnectionID, space.SpaceID, space.Title), ProjectIDs: []string{space.SProjectID},
@@ -115,7 +115,7 @@ func findAwaitingApproval(ctx context.Context, tx pgx.Tx, _ []Rule) ([]Finding, 
 	for _, space := range spaces {
 		findings = append(findings, Finding{
 			Topic: Topic{
-				Key: space.ConnectionID, Path: coveragePath(space.WorkspaceID, "awaiting_approval"),
+				Key: space.ConnectionID, Path: coveragePath(space.WorkspaceID, "registration", "awaiting_approval"),
 				Advice:  "Register each space to import its conversations, or unregister or ignore it.",
 				Summary: func(n int) string { return count(n, "space") + " awaiting approval in " + space.ConnectionName },
 			},
@@ -126,11 +126,11 @@ func findAwaitingApproval(ctx context.Context, tx pgx.Tx, _ []Rule) ([]Finding, 
 }
 
 func spaceSubject(connectionID, spaceID, title string) Subject {
-	return Subject{ID: spaceID, Name: cmp.Or(title, spaceID), Path: "/spaces/" + connectionID + "/" + url.PathEscape(spaceID)}
+	return Subject{ID: spaceID, Name: cmp.Or(title, spaceID), Path: "/connections/" + connectionID + "/spaces/" + url.PathEscape(spaceID)}
 }
 
-func coveragePath(workspaceID, state string) string {
-	return "/?" + url.Values{"workspace_id": {workspaceID}, "state": {state}}.Encode()
+func coveragePath(workspaceID, filter, value string) string {
+	return "/?" + url.Values{"workspace_id": {workspaceID}, filter: {value}}.Encode()
 }
 
 func count(n int, noun string) string {

@@ -2,6 +2,9 @@ package console
 
 import (
 	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/genietrail/genietrail/internal/access"
@@ -9,7 +12,7 @@ import (
 
 func accessRoutes() []route {
 	return []route{
-		{"GET /settings", admins, func(r *request) error { r.redirect(settingsTabs()[0].Href); return nil }},
+		{"GET /settings", admins, func(r *request) error { return r.redirect(settingsTabs()[0].Href) }},
 		{"GET /settings/tokens", admins, func(r *request) error { return showTokens(r, nil) }},
 		{"POST /settings/tokens", admins, createToken},
 		{"POST /settings/tokens/{id}/revoke", admins, revokeToken},
@@ -71,6 +74,21 @@ func (n names) spelledOut() *strings.Replacer {
 		pairs = append(pairs, id, "“"+name+"”")
 	}
 	return strings.NewReplacer(pairs...)
+}
+
+// readable writes a detail that is a JSON object as a list of its fields.
+func readable(detail string) string {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal([]byte(detail), &fields) != nil {
+		return detail
+	}
+	var listed []string
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		text := string(fields[name])
+		_ = json.Unmarshal(fields[name], &text) // what is no string stays as written
+		listed = append(listed, name+": "+cmp.Or(text, "(none)"))
+	}
+	return strings.Join(listed, " · ")
 }
 
 func (n names) projectList(ids []string) string {

@@ -487,7 +487,7 @@ func auditView(r *request, log page.List[access.AuditEntry], n names) templ.Comp
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if detail := ids.Replace(entry.Detail); len(detail) > 160 {
+					if detail := ids.Replace(readable(entry.Detail)); len(detail) > 300 {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 36, "<details><summary>")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err

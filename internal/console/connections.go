@@ -77,9 +77,6 @@ func updateConnection(r *request) error {
 	if err != nil {
 		return err
 	}
-	if in.Host != nil && orZero(in.Token)+orZero(in.ClientID)+orZero(in.ClientSecret) == "" {
-		return problem.Invalid("token", "enter the new credential")
-	}
 	if _, err := r.app.UpdateConnection(r.ctx, r.caller, r.PathValue("id"), in); err != nil {
 		return err
 	}
@@ -99,12 +96,15 @@ func (r *request) connectionInput() (inventory.Input, error) {
 		SyncSchedule: r.text("sync_schedule"), SyncPaused: r.flag("sync_paused"),
 		InitialReach: r.text("initial_reach"), Overlap: r.text("overlap"), RevisitMax: r.text("revisit_max"),
 	}
-	if r.FormValue("auth_type") == "pat" {
-		in.Token = r.text("token")
-	} else {
+	var err error
+	switch r.FormValue("auth_type") {
+	case "pat":
+		in.Token, err = r.text("token"), r.require("token", "paste the personal access token")
+	case "oauth-m2m":
 		in.ClientID, in.ClientSecret = r.text("client_id"), r.text("client_secret")
+		err = r.require("client_id", "give the service principal's client id")
 	}
-	err := cmp.Or(
+	err = cmp.Or(err,
 		readNumber(r, "revisit_budget", &in.RevisitBudget), readNumber(r, "result_rows", &in.ResultRows),
 		readNumber(r, "max_requests_per_second", &in.MaxRequestsPerSecond),
 	)

@@ -24,7 +24,7 @@ const (
 //go:embed static
 var static embed.FS
 
-// audience is who may use a route or see a link.
+// audience is who may use a route.
 type audience int
 
 const (
@@ -61,13 +61,13 @@ func (c *console) handler(rt route) http.HandlerFunc {
 		w.Header().Set("Referrer-Policy", "same-origin")
 		w.Header().Set("Cache-Control", "no-store")
 		in.Body = http.MaxBytesReader(w, in.Body, maxFormSize)
-		r := &request{Request: in, console: c, w: w, ctx: in.Context()}
+		r := &request{Request: in, console: c, w: w, ctx: in.Context(), place: in.URL.Path}
 		err := r.admit(rt.who)
 		if err == nil {
 			err = rt.handle(r)
 		}
 		if err != nil {
-			r.fail(err)
+			_ = r.fail(err) // it fails only if the reader has gone
 		}
 	}
 }
@@ -82,7 +82,7 @@ func (r *request) admit(who audience) (err error) {
 			return err
 		}
 	}
-	if !r.among(who) {
+	if who == admins && !r.caller.IsAdmin() {
 		return r.caller.RequireAdmin()
 	}
 	if err := r.ParseForm(); err != nil {
@@ -90,8 +90,6 @@ func (r *request) admit(who audience) (err error) {
 	}
 	return nil
 }
-
-func (r *request) among(who audience) bool { return who != admins || r.caller.IsAdmin() }
 
 func serveStatic(r *request) error {
 	name := "static/" + r.PathValue("file")

@@ -29,10 +29,11 @@ func coverageRoutes() []route {
 }
 
 type spaceFilter struct {
-	Q           string `query:"q"`
-	WorkspaceID string `query:"workspace_id"`
-	State       string `query:"state"` // a state of coverage, a registration, or gaps
-	Sort        string `query:"sort"`  // a column, after a minus for falling order
+	Q            string `query:"q"`
+	WorkspaceID  string `query:"workspace_id"`
+	Registration string `query:"registration"`
+	State        string `query:"state"` // of coverage, or gaps for any that is one
+	Sort         string `query:"sort"`  // a column, after a minus for falling order
 }
 
 type coveragePage struct {
@@ -59,7 +60,7 @@ func showCoverage(r *request) (err error) {
 	slices.SortStableFunc(matching, p.order)
 	p.matches = len(matching)
 	paging := page.Request{Cursor: r.FormValue("cursor"), Limit: spacesPerPage}
-	if p.shown, err = page.Of(paging, matching, func(s coverage.Space) string { return spaceRef(s.Space) }); err != nil {
+	if p.shown, err = page.Of(paging, matching, func(s coverage.Space) string { return spacePath(s.Space) }); err != nil {
 		return err
 	}
 	return r.page("Coverage", coverageView(r, p))
@@ -88,9 +89,9 @@ func downloadCoverage(r *request) error {
 func (f spaceFilter) matches(s coverage.Space) bool {
 	text := strings.ToLower(s.Title + " " + s.ID + " " + s.Description)
 	lacks := func(word string) bool { return !strings.Contains(text, word) }
-	inState := f.State == "" || f.State == string(s.Coverage.State) || f.State == string(s.Registration) && s.Visible ||
-		f.State == "gaps" && s.Coverage.State.Gap()
-	return inState && (f.WorkspaceID == "" || f.WorkspaceID == s.WorkspaceID) &&
+	return (f.State == "" || f.State == string(s.Coverage.State) || f.State == "gaps" && s.Coverage.State.Gap()) &&
+		(f.Registration == "" || f.Registration == string(s.Registration) && s.Visible) && // as the totals count
+		(f.WorkspaceID == "" || f.WorkspaceID == s.WorkspaceID) &&
 		!slices.ContainsFunc(strings.Fields(strings.ToLower(parse.SpaceID(f.Q))), lacks)
 }
 
@@ -155,11 +156,12 @@ func (p coveragePage) shares() []ui.Share {
 	return shares
 }
 
-func (p coveragePage) stateOptions() []ui.Option {
-	options := []ui.Option{
-		{Label: "Any state"}, {Value: "gaps", Label: "Any gap"},
-		{Value: string(policy.Registered), Label: "Registered"}, {Value: string(policy.AwaitingApproval), Label: "Awaiting approval"},
-	}
+func registrationOptions() []ui.Option {
+	return options("Any registration", policy.Registered, policy.AwaitingApproval, policy.Discovered, policy.OptedOut, policy.Ignored)
+}
+
+func stateOptions() []ui.Option {
+	options := []ui.Option{{Label: "Any coverage"}, {Value: "gaps", Label: "With a gap"}}
 	for _, state := range slices.Backward(coverage.States()) {
 		options = append(options, ui.Option{Value: string(state), Label: stateLabel(state)})
 	}

@@ -108,10 +108,19 @@ func (n names) workspaceOptions(none string) []ui.Option {
 
 func (n names) projectOptions(none string) []ui.Option {
 	var options []ui.Option
-	for _, p := range n.Projects {
-		options = append(options, ui.Option{Value: p.ID, Label: n.project[p.ID]})
+	for id, label := range n.project {
+		options = append(options, ui.Option{Value: id, Label: label})
 	}
 	return offer(none, options)
+}
+
+// options offers the values under their own names, after the choice of none.
+func options[S ~string](none string, values ...S) []ui.Option {
+	all := []ui.Option{{Label: none}}
+	for _, value := range values {
+		all = append(all, ui.Option{Value: string(value), Label: ui.Words(value)})
+	}
+	return all
 }
 
 // offer sorts options, and puts before them the choice of none, if that has a label.

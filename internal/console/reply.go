@@ -2,6 +2,7 @@ package console
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"net/http"
@@ -55,23 +56,20 @@ func (r *request) frame(title string) ui.Frame {
 // done ends an action: it leads to a page, which tells what was done. An empty path is the page that the action was on.
 func (r *request) done(path, notice string, args ...any) error {
 	r.setCookie(noticeCookie, ui.Clip(fmt.Sprintf(notice, args...), maxNoticeLength), noticeLifetime)
-	switch {
-	case path != "":
-		r.redirect(path)
-	case r.partial():
+	if path == "" && r.partial() {
 		r.w.Header().Set("HX-Refresh", "true")
-	default:
-		r.redirect(localPath(r.Referer()))
+		return nil
 	}
-	return nil
+	return r.redirect(cmp.Or(path, localPath(r.Referer())))
 }
 
-func (r *request) redirect(path string) {
+func (r *request) redirect(path string) error {
 	if r.partial() {
 		r.w.Header().Set("HX-Redirect", path)
-		return
+	} else {
+		http.Redirect(r.w, r.Request, path, http.StatusSeeOther)
 	}
-	http.Redirect(r.w, r.Request, path, http.StatusSeeOther)
+	return nil
 }
 
 // localPath returns the path and query of an address, so that it cannot lead to another site.
@@ -84,19 +82,22 @@ func localPath(address string) string {
 }
 
 // fail tells the reader what went wrong: in place if the page stays open, and otherwise on a page of its own.
-func (r *request) fail(err error) {
+func (r *request) fail(err error) error {
 	refusal := app.Explain(r.ctx, r.log, err)
+	r.place = ""
 	switch {
-	case refusal.Status == http.StatusUnauthorized && r.URL.Path != signInPath:
-		r.askToSignIn()
-	case r.partial() || r.caller.Role == "":
+	case refusal.Status == http.StatusUnauthorized:
+		return r.askToSignIn()
+	case r.partial():
 		r.w.Header().Set("X-Field", refusal.Field)
 		r.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		r.w.WriteHeader(refusal.Status)
-		_, _ = io.WriteString(r.w, sentence(refusal.Detail)) // the reader has gone
-	default:
-		_ = r.render(refusal.Status, ui.Shell(r.frame(http.StatusText(refusal.Status)), errorView(refusal))) // it fails only if the reader has gone
+		_, err = io.WriteString(r.w, sentence(refusal.Detail))
+		return err
+	case r.caller.Role == "":
+		return r.render(refusal.Status, errorDocument(r.frame(errorTitle(refusal.Status)), refusal))
 	}
+	return r.render(refusal.Status, ui.Shell(r.frame(errorTitle(refusal.Status)), errorView(refusal)))
 }
 
 // sentence gives a refusal its capital and its full stop.

@@ -24,6 +24,7 @@ type request struct {
 	w      http.ResponseWriter
 	ctx    context.Context
 	caller access.Caller
+	place  string // the path by which the menu and the tabs tell where the reader is
 }
 
 // partial reports whether htmx made the request, from a page that stays open.
@@ -39,6 +40,14 @@ func (r *request) text(name string) *string {
 		return nil
 	}
 	return new(r.FormValue(name))
+}
+
+// require refuses a form in which a field is blank.
+func (r *request) require(name, advice string) error {
+	if strings.TrimSpace(r.FormValue(name)) == "" {
+		return problem.Invalid(name, "%s", advice)
+	}
+	return nil
 }
 
 // flag returns a ui.Switch of the form, or nil if it has none of that name.

@@ -40,8 +40,7 @@ func showSignIn(r *request) error {
 		return r.render(http.StatusOK, signInView(r.frame("Sign in"), r.FormValue("next"), ""))
 	}
 	if _, err := r.app.Gate().Resume(r.ctx, r.cookie(sessionCookie)); err == nil { // the link was followed a second time
-		r.redirect("/")
-		return nil
+		return r.redirect("/")
 	}
 	return r.enter(r.app.Gate().SignInByLink(r.ctx, code))
 }
@@ -60,8 +59,7 @@ func (r *request) enter(session string, err error) error {
 		return r.render(refusal.Status, signInView(r.frame("Sign in"), r.FormValue("next"), sentence(refusal.Detail)))
 	}
 	r.setCookie(sessionCookie, session, access.SessionLifetime)
-	r.redirect(localPath(r.FormValue("next")))
-	return nil
+	return r.redirect(localPath(r.FormValue("next")))
 }
 
 func signOut(r *request) error {
@@ -73,7 +71,7 @@ func signOut(r *request) error {
 }
 
 // askToSignIn leads to the sign-in page, and from there back to the page that the reader was on or asked for.
-func (r *request) askToSignIn() {
+func (r *request) askToSignIn() error {
 	wanted := r.Header.Get("HX-Current-URL")
 	if r.Method == http.MethodGet {
 		wanted = cmp.Or(wanted, r.RequestURI)
@@ -82,7 +80,7 @@ func (r *request) askToSignIn() {
 	if next := localPath(wanted); next != "/" {
 		query.Set("next", next)
 	}
-	r.redirect(address(signInPath, query))
+	return r.redirect(address(signInPath, query))
 }
 
 // cookieName adds the port, which browsers ignore for cookies: the demo must not sign a reader out of the service beside it.

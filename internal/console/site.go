@@ -113,7 +113,7 @@ func sectionsOf[T any](r *request, subject T, sections []section[T]) (templ.Comp
 func (r *request) current(links []ui.Link) []ui.Link {
 	best := -1
 	for i, link := range links {
-		if strings.HasPrefix(r.URL.Path, link.Href) && (best < 0 || len(link.Href) > len(links[best].Href)) {
+		if strings.HasPrefix(r.place, link.Href) && (best < 0 || len(link.Href) > len(links[best].Href)) {
 			best = i
 		}
 	}

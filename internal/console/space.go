@@ -25,7 +25,7 @@ const (
 
 func spaceRoutes() []route {
 	return []route{
-		{"GET /spaces/{id}/{space_id}", viewers, showSpace},
+		{"GET /connections/{id}/spaces/{space_id}", viewers, showSpace},
 		{"POST /spaces/register", admins, registerSpaces},
 		{"POST /spaces/unregister", admins, unregisterSpaces},
 		{"POST /spaces/sync", admins, syncSpaces},
@@ -33,8 +33,10 @@ func spaceRoutes() []route {
 	}
 }
 
-func spaceRef(s inventory.Space) string  { return s.ConnectionID + "/" + url.PathEscape(s.ID) }
-func spacePath(s inventory.Space) string { return "/spaces/" + spaceRef(s) }
+// spacePath is the address of a space's page, and also how a form names the space.
+func spacePath(s inventory.Space) string {
+	return connectionPath(s.ConnectionID) + "/spaces/" + url.PathEscape(s.ID)
+}
 
 func spaceTraces(s inventory.Space) string {
 	return tracesURL(trace.Filter{WorkspaceID: s.WorkspaceID, SpaceID: s.ID})
@@ -53,6 +55,7 @@ func showSpace(r *request) error {
 	if err != nil {
 		return err
 	}
+	r.place = "/"
 	return r.page(space.Name(), spaceView(r, space, names, sections))
 }
 
@@ -128,7 +131,7 @@ func (r *request) inBulk(action bulkAction) error {
 	}
 	picked := slices.Compact(slices.Sorted(slices.Values(r.Form["space"])))
 	chosen := slices.DeleteFunc(directory.Spaces, func(s inventory.Space) bool {
-		_, isPicked := slices.BinarySearch(picked, spaceRef(s))
+		_, isPicked := slices.BinarySearch(picked, spacePath(s))
 		return !isPicked || !action.suits(s)
 	})
 	if len(chosen) == 0 {

@@ -204,6 +204,8 @@ func gapAdvice(reason trace.Reason) string {
 		return "Databricks did not deliver it. It is asked for again for 7 days."
 	case trace.NeverFinished:
 		return "The turn was still unfinished 24 hours after it was asked. It is updated if it does finish."
+	case trace.Truncated:
+		return "Databricks cut it short when it recorded the turn."
 	}
 	return "The source did not deliver all of it."
 }

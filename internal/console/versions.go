@@ -23,8 +23,8 @@ const (
 
 func versionRoutes() []route {
 	return []route{
-		{"GET /spaces/{id}/{space_id}/versions", viewers, showVersions},
-		{"GET /spaces/{id}/{space_id}/versions/{number}", viewers, showVersion},
+		{"GET /connections/{id}/spaces/{space_id}/versions", viewers, showVersions},
+		{"GET /connections/{id}/spaces/{space_id}/versions/{number}", viewers, showVersion},
 	}
 }
 
@@ -49,6 +49,7 @@ func showVersions(r *request) error {
 	if err != nil {
 		return err
 	}
+	r.place = "/"
 	return r.page("Versions of "+space.Name(), versionsView(r, space, versions))
 }
 
@@ -65,6 +66,7 @@ func showVersion(r *request) error {
 	if err != nil {
 		return err
 	}
+	r.place = "/"
 	return r.page(space.Name()+", version "+strconv.FormatInt(number, 10), configurationView(space, whole))
 }
 

@@ -50,6 +50,7 @@ function countPicked() {
 on("change", "[data-pick-all]", (master) => all(".pick [name]").forEach((box) => (box.checked = master.checked)));
 on("change", ".pick", countPicked);
 addEventListener("pageshow", () => one("[data-pick-all]") && countPicked());
+on("keydown", "[data-narrow]", (_, event) => event.key === "Enter" && event.preventDefault());
 on("input", "[data-narrow]", (input) => {
   const wanted = input.value.trim().toLowerCase();
   all("label", input.parentElement).forEach((label) => (label.hidden = !label.textContent.toLowerCase().includes(wanted)));
@@ -147,7 +148,10 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") {
     one(".menu[open] summary")?.focus();
     all(".menu[open]").forEach((menu) => (menu.open = false));
-    if (event.target.matches("[type=search]")) event.preventDefault(), event.target.blur();
+    if (event.target.matches("[type=search]")) {
+      event.preventDefault(); // it would clear the field
+      event.target.blur();
+    }
   }
   const writing = event.target.matches("input:not([type=checkbox]), select, textarea");
   if (writing || event.ctrlKey || event.metaKey || event.altKey || one("dialog[open]")) return;

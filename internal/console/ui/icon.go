@@ -9,7 +9,6 @@ const (
 	IconBell      Icon = "M6 16v-5a6 6 0 0 1 12 0v5l2 2H4zM10 21h4"
 	IconChart     Icon = "M4 4v16h16M9 16v-4M13.5 16V7M18 16v-6"
 	IconCheck     Icon = "m5 12.5 4.5 4.5L19 7.5"
-	IconChevron   Icon = "m7 10 5 5 5-5"
 	IconClose     Icon = "m6 6 12 12M18 6 6 18"
 	IconDatabase  Icon = "M5 6c0-4 14-4 14 0s-14 4-14 0v12c0 4 14 4 14 0V6M5 12c0 4 14 4 14 0"
 	IconDownload  Icon = "M12 4v11m-4.5-4.5L12 15l4.5-4.5M5 20h14"
