@@ -40,14 +40,14 @@ func run(b *testing.B, turns int) {
 	s.viewerToken, s.cookie, s.binary = addViewer(b, s), signIn(b, s), servicetest.Binary(b)
 	values := findValues(b, s, turns)
 
-	fmt.Printf("\n| Through | Request, at %d turns | p50 ms | p95 ms | Target ms | Reply kB |\n|---|---|---|---|---|---|\n", turns)
+	fmt.Printf("\n| Through | Request, at %d turns | p50 ms | p95 ms | Target ms | Service CPU ms | Reply kB |\n|---|---|---|---|---|---|---|\n", turns)
 	missed := 0
 	for _, op := range operations {
 		line := fmt.Sprintf("| %s | `%s` |", op.through.name, op.request)
 		if !only.MatchString(line) {
 			continue
 		}
-		p50, p95, size := measure(b, s, op.through, values.Replace(op.request))
+		p50, p95, cpu, size := measure(b, s, op.through, values.Replace(op.request))
 		target := strconv.FormatInt(op.target.Milliseconds(), 10)
 		if op.target == unbounded {
 			target = "none"
@@ -55,14 +55,17 @@ func run(b *testing.B, turns int) {
 			target += ", missed"
 			missed++
 		}
-		fmt.Printf("%s %.1f | %.1f | %s | %.1f |\n", line, p50.Seconds()*1000, p95.Seconds()*1000, target, float64(size)/1000)
+		fmt.Printf("%s %.1f | %.1f | %s | %d | %.1f |\n", line, p50.Seconds()*1000, p95.Seconds()*1000, target, cpu.Milliseconds(), float64(size)/1000)
 	}
+	b.ReportMetric(float64(s.PeakRSS()>>20), "peak-MiB")
 	b.ReportMetric(float64(missed), "targets-missed")
 }
 
-// measure asks once to warm the caches, and then times one request after another.
-func measure(b *testing.B, s *system, through channel, request string) (p50, p95 time.Duration, size int64) {
+// measure asks once to warm the caches, and then times one request after another. The mean CPU time leaves out
+// PostgreSQL's.
+func measure(b *testing.B, s *system, through channel, request string) (p50, p95, cpu time.Duration, size int64) {
 	size, err := through.ask(b.Context(), s, request)
+	cpu = s.CPUTime()
 	var took []time.Duration
 	for begin := time.Now(); err == nil && len(took) < samples && time.Since(begin) < patience; {
 		start := time.Now()
@@ -74,7 +77,7 @@ func measure(b *testing.B, s *system, through channel, request string) (p50, p95
 	}
 	slices.Sort(took)
 	percentile := func(percent int) time.Duration { return took[(len(took)*percent+99)/100-1] }
-	return percentile(50), percentile(95), size
+	return percentile(50), percentile(95), (s.CPUTime() - cpu) / time.Duration(len(took)), size
 }
 
 func must(b *testing.B, err error) {

@@ -40,7 +40,7 @@ func findValues(b *testing.B, s *system, turns int) *strings.Replacer {
 	words := fakeworkspace.NewEstate(fakeworkspace.New(fakeworkspace.Options{}), fakeworkspace.EstateSpec{Spaces: 1, Conversations: 1})
 	pairs := []string{
 		"{rare_word}", words.Name(20_000), "{uncommon_word}", words.Name(400), "{middling_word}", words.Name(30),
-		"{part_of_word}", words.Name(400)[2:7], "{deep_page}", deepPage(b, s, turns),
+		"{part_of_word}", words.Name(400)[2:7], "{deep_page}", deepPage(s, turns),
 	}
 	for name, query := range lookUps {
 		var value string
@@ -51,7 +51,7 @@ func findValues(b *testing.B, s *system, turns int) *strings.Replacer {
 }
 
 // deepPage returns the cursor of the thousandth page of a hundred, or of the middle of a shorter list.
-func deepPage(b *testing.B, s *system, turns int) string {
+func deepPage(s *system, turns int) string {
 	var list page.List[struct{}]
 	for range min(100_000, turns/2) / page.MaxLimit {
 		s.Get(fmt.Sprintf("/traces?limit=%d&cursor=%s", page.MaxLimit, list.NextCursor), &list)

@@ -228,9 +228,9 @@ func TestPagesHoldEveryMatchOnceAndInOrder(t *testing.T) {
 		if i >= 10_000 {
 			ago, question = 600*24*time.Hour+time.Duration(i/2)*time.Second, question+" burst"
 		}
-		for word, has := range map[string]bool{" seldom": i%400 == 7, " often": i%20 == 0, " formerly": i > 2000 && i%2 == 0} {
+		for n, has := range []bool{i%400 == 7, i%20 == 0, i > 2000 && i%2 == 0, i > 1600 && i < 4300} {
 			if has {
-				question += word
+				question += []string{" seldom", " often", " formerly", " lately"}[n]
 			}
 		}
 		traces = append(traces, asked(fmt.Sprint(i), ago, question))
@@ -243,7 +243,7 @@ func TestPagesHoldEveryMatchOnceAndInOrder(t *testing.T) {
 	})
 	s.put(traces...)
 	late := 0
-	for word, limit := range map[string]int{"always": 1000, "seldom": 3, "often": 100, "formerly": 900, "burst": 700} {
+	for word, limit := range map[string]int{"always": 1000, "always seldom": 3, "lately": 800, "often": 100, "formerly": 900, "burst": 700} {
 		var want []string
 		for _, t := range slices.Backward(traces) {
 			if strings.Contains(t.Question, word) {
