@@ -105,8 +105,10 @@ CREATE VIEW genie_turns AS
 SELECT t.id AS trace_id, t.source, t.workspace_id, t.space_id, t.conversation_id, t.message_id,
        t.project_id, t.pipeline_id, t.user_id, p.name AS user_name, t.question,
        CASE WHEN NOT t.private OR has_table_privilege('traces'::regclass, 'SELECT') THEN t.answer END AS answer, t.status,
-       t.error_type, t.error, t.asked_at, t.latency_ms, t.query_count, t.empty_result, t.rating, t.rating_comment,
-       nullif(t.comments, 'null') AS comments, t.follow_up, t.question_key, t.sql_shape,
+       t.error_type, t.error, t.asked_at, t.latency_ms, t.query_count, t.empty_result, t.rating,
+       CASE WHEN NOT t.private OR has_table_privilege('traces'::regclass, 'SELECT') THEN t.rating_comment END AS rating_comment,
+       CASE WHEN NOT t.private OR has_table_privilege('traces'::regclass, 'SELECT') THEN nullif(t.comments, 'null') END AS comments,
+       t.follow_up, t.question_key, t.sql_shape,
        t.partial, t.gaps, t.private, t.deleted_at_source, t.model, t.tokens, t.cost, t.imported_at, t.updated_at,
        t.agent_name, t.outcome, t.channel, t.scheduled_task_id, t.continues_id
 FROM traces t

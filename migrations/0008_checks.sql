@@ -101,10 +101,11 @@ CREATE TABLE review_marks (
 CREATE INDEX traces_by_error ON traces (error_type, occurred_at) WHERE error_type IS NOT NULL;
 CREATE INDEX traces_openers ON traces (project_id, question_key, sql_shape, occurred_at) WHERE NOT follow_up AND sql_shape IS NOT NULL;
 
--- A row for each verdict of a check that is on.
+-- A row for each verdict of a check that is on. Those on private traces are for roles that may read the traces anyway.
 CREATE VIEW genie_checks AS
 SELECT r.trace_id, r.project_id, r.occurred_at AS asked_at, c.name,
        CASE WHEN c.id = ANY (r.failed) THEN 'fail' ELSE 'pass' END::text AS result,
        (c.kind NOT IN ('built_in', 'expression'))::boolean AS model_judged
 FROM check_results r
-JOIN checks c ON c.project_id = r.project_id AND c.enabled AND (c.id = ANY (r.failed) OR c.id = ANY (r.passed));
+JOIN checks c ON c.project_id = r.project_id AND c.enabled AND (c.id = ANY (r.failed) OR c.id = ANY (r.passed))
+WHERE NOT r.private OR has_table_privilege('traces'::regclass, 'SELECT');

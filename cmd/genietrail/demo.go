@@ -90,6 +90,7 @@ func introduce(ctx context.Context, s *service) error {
 	if i := slices.IndexFunc(examples.Items, func(t trace.Summary) bool { return t.QueryCount > 0 && !t.EmptyResult }); i >= 0 {
 		curl("A trace that got a thumbs down, with its SQL and rows", "/traces/"+examples.Items[i].ID.String())
 	}
+	curl("Answers with a figure that their rows do not support; the console has them under Review", "/traces?failed_check=grounded_numbers")
 	curl("The newest turns", "/traces?limit=3")
 	curl("The coverage report", "/coverage?format=markdown")
 	fmt.Println("\nCtrl-C ends the demo and deletes its database.")

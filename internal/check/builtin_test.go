@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/genietrail/genietrail/internal/app"
 	"github.com/genietrail/genietrail/internal/check"
 	fake "github.com/genietrail/genietrail/internal/fakeworkspace"
@@ -179,6 +181,16 @@ func TestAViewerLearnsNothingOfAPrivateAnswer(t *testing.T) {
 			t.Errorf("the viewer is shown %s in %s", secret, rest)
 		}
 	}
+	s.Must(pgx.BeginFunc(s.Ctx, s.Pool, func(tx pgx.Tx) error {
+		var leaks int
+		_, err := tx.Exec(s.Ctx, "GRANT SELECT ON genie_turns, genie_checks TO PUBLIC; SET LOCAL ROLE pg_read_all_settings") // any role without the tables
+		s.Must(err)
+		err = tx.QueryRow(s.Ctx, "SELECT count(comments) + count(rating_comment) + (SELECT count(*) FROM genie_checks) FROM genie_turns").Scan(&leaks)
+		if leaks > 0 {
+			t.Errorf("the SQL views show %d comments and verdicts", leaks)
+		}
+		return err
+	}))
 	rates, err := s.App.Checks(s.Ctx, s.viewer, s.project)
 	s.Must(err)
 	for i, result := range shown.Checks {

@@ -40,7 +40,7 @@ SET requests = requests + @requests,
     turns_updated = turns_updated + @turns_updated,
     turns_total = turns_total + @turns_total,
     turns_checked = turns_checked + @turns_checked,
-    setbacks = CASE WHEN greatest(sqlc.arg(conversations_read), sqlc.arg(turns_imported), sqlc.arg(turns_updated)) > 0::bigint THEN 0 ELSE setbacks END,
+    setbacks = CASE WHEN greatest(sqlc.arg(conversations_read), sqlc.arg(turns_imported), sqlc.arg(turns_updated), sqlc.arg(turns_checked)) > 0::bigint THEN 0 ELSE setbacks END,
     alive_at = clock_timestamp()
 WHERE id = @id AND state = 'running' AND job_id = @job_id;
 

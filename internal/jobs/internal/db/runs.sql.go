@@ -19,7 +19,7 @@ SET requests = requests + $1,
     turns_updated = turns_updated + $7,
     turns_total = turns_total + $8,
     turns_checked = turns_checked + $9,
-    setbacks = CASE WHEN greatest($3, $6, $7) > 0::bigint THEN 0 ELSE setbacks END,
+    setbacks = CASE WHEN greatest($3, $6, $7, $9) > 0::bigint THEN 0 ELSE setbacks END,
     alive_at = clock_timestamp()
 WHERE id = $10 AND state = 'running' AND job_id = $11
 `
