@@ -53,9 +53,9 @@ func cpuTime(pid int) (time.Duration, error) {
 		return 0, err
 	}
 	const tick = 10 * time.Millisecond // USER_HZ
-	var user, system, childUser, childSystem time.Duration
+	var user, system, childUser, childSystem int64
 	_, err = fmt.Sscan(strings.Join(strings.Fields(stat)[11:], " "), &user, &system, &childUser, &childSystem)
-	return (user + system + childUser + childSystem) * tick, err
+	return time.Duration(user+system+childUser+childSystem) * tick, err
 }
 
 func procAfter(pid int, file, marker string) (string, error) {
