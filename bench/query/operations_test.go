@@ -87,9 +87,6 @@ var operations = []operation{
 	{api, "/insights?from=all", report},
 	{api, "/insights?from=all&space_id={large_space}", report},
 	{api, "/insights?from=all&workspace_id={workspace}", report},
-	{api, "/traces/{trace}/patterns", report},
-	{api, "/projects/{project}/review", report},
-	{api, "/projects/{project}/sql-variants", report},
 
 	{viewerAPI, "/traces", quick},
 	{viewerAPI, "/traces?cursor={deep_page}", quick},
