@@ -26,6 +26,7 @@ var (
 	routeMe            = route{"GET", scimPrefix + "Me"}
 	routeUser          = route{"GET", scimPrefix + "Users/*"}
 	routePrincipal     = route{"GET", scimPrefix + "ServicePrincipals/*"}
+	routeQueryHistory  = route{"GET", "/api/2.0/sql/history/queries"}
 	routeHostMetadata  = route{"GET", "/.well-known/databricks-config"}
 	routeToken         = route{"POST", "/oidc/v1/token"}
 	routeStatements    = route{"POST", "/api/2.0/sql/statements"}
@@ -35,7 +36,7 @@ var (
 
 	allowList = []route{
 		routeSpaces, routeSpace, routeConversations, routeMessages, routeComments, routeResult, routeItems, routeChatSharing,
-		routeMe, routeUser, routePrincipal, routeStatements, routeStatement, routeChunk, routeCancel, routeHostMetadata,
+		routeMe, routeUser, routePrincipal, routeQueryHistory, routeStatements, routeStatement, routeChunk, routeCancel, routeHostMetadata,
 		{"GET", "/oidc" + oauthMetadataSuffix},
 		{"GET", "/oidc/accounts/*" + oauthMetadataSuffix},
 		routeToken,

@@ -116,6 +116,8 @@ func (c *call) attempt(req *http.Request) (err error) {
 
 func (c *call) planRetry(req *http.Request, bearer string, failure *Error) {
 	switch {
+	case req.URL.Path == routeQueryHistory.path && !failure.is(CauseCredential):
+		// Timings can wait for the next sync, and are not worth slowing the connection for.
 	case failure.is(CauseUnavailable, CauseUnreachable):
 		c.faults++
 		c.retry, c.wait = c.faults < maxFaults && !failure.permanent, c.backoff(c.faults)

@@ -119,13 +119,13 @@ SELECT t.id AS trace_id, 0::bigint AS position, 'agent' AS type, t.agent_name AS
        jsonb_build_object('question', t.question) AS input,
        jsonb_strip_nulls(jsonb_build_object('text',
            CASE WHEN NOT t.private OR has_table_privilege('traces'::regclass, 'SELECT') THEN t.answer END)) AS output,
-       t.latency_ms AS duration_ms
+       t.latency_ms AS duration_ms, NULL::bigint AS queue_ms, NULL::bigint AS read_bytes
 FROM traces t
 UNION ALL
 SELECT s.trace_id, e.position, e.step ->> 'type', e.step ->> 'name',
        CASE WHEN w.withheld THEN (e.step -> 'input')::jsonb - 'arguments' ELSE (e.step -> 'input')::jsonb END,
        CASE WHEN w.withheld THEN '{"gap": "withheld"}' ELSE (e.step -> 'output')::jsonb END,
-       (e.step ->> 'duration_ms')::bigint
+       (e.step ->> 'duration_ms')::bigint, (e.step ->> 'queue_ms')::bigint, (e.step ->> 'read_bytes')::bigint
 FROM trace_steps s
 JOIN traces t ON t.id = s.trace_id,
 LATERAL (SELECT t.private AND NOT has_table_privilege('traces'::regclass, 'SELECT') AS withheld) w,

@@ -49,6 +49,27 @@ CREATE TABLE conversations (
 ) WITH (fillfactor = 70);
 CREATE INDEX conversations_refused ON conversations (space_key) WHERE refused AND NOT deleted;
 
+-- The stored statements that the query history is still to be asked about.
+CREATE TABLE untimed_statements (
+    trace_id         uuid NOT NULL,
+    conversation_key bigint NOT NULL,
+    space_key        bigint NOT NULL,
+    occurred_at      timestamptz NOT NULL,
+    tries            integer NOT NULL DEFAULT 0,
+    statement_id     text NOT NULL,
+    PRIMARY KEY (trace_id, statement_id)
+);
+
+-- How many requests in a row the query history has shown a credential nothing of a warehouse, or with * has failed.
+CREATE TABLE history_misses (
+    connection_id   text NOT NULL REFERENCES connections ON DELETE CASCADE,
+    warehouse_id    text NOT NULL,
+    credential_hash bytea NOT NULL,
+    misses          integer NOT NULL,
+    missed_at       timestamptz NOT NULL,
+    PRIMARY KEY (connection_id, warehouse_id)
+);
+
 -- The three tables below are a run's checkpoint, and are emptied when it ends.
 CREATE TABLE run_checkpoints (
     run_id  text PRIMARY KEY REFERENCES runs ON DELETE CASCADE,

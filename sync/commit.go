@@ -35,6 +35,9 @@ func (p *pass) commitAll(ctx context.Context, reads <-chan read) error {
 		}
 		group.Go(func() error {
 			defer p.queue.release(batch)
+			if err := p.timeBatch(ctx, batch); err != nil {
+				return err
+			}
 			return p.commitApart(ctx, batch)
 		})
 	}
@@ -96,6 +99,9 @@ func (p *pass) commit(ctx context.Context, batch []read) error {
 			t.add(&current[i], p.step.Run)
 		}
 		if err := p.Traces.Write(ctx, tx, t.traces); err != nil {
+			return jobs.Progress{}, err
+		}
+		if err := queueUntimed(ctx, q, current); err != nil {
 			return jobs.Progress{}, err
 		}
 		return t.progress, t.store(ctx, q, p.step.Run, p.Now())

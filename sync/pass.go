@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -34,7 +35,9 @@ type pass struct {
 	// overtime is closed when the pass should take on nothing more.
 	overtime <-chan struct{}
 	queue    *readQueue
-	writers  *semaphore.Weighted
+
+	historyFailed atomic.Bool
+	writers       *semaphore.Weighted
 }
 
 // space is a registered space, with its progress as the pass found it.
@@ -59,6 +62,9 @@ func (s *Service) Step(ctx context.Context, step *jobs.Step, conn inventory.Conn
 	drained, err := p.work(ctx)
 	if err == nil {
 		err = p.lookUpNames(ctx)
+	}
+	if err == nil && drained {
+		err = p.timeQueued(ctx)
 	}
 	switch {
 	case p.step.Kind == Backfill && (inventory.ConnectionWide(err) || inventory.Passing(err)):

@@ -9,6 +9,7 @@ import (
 	"github.com/genietrail/genietrail/connector"
 	"github.com/genietrail/genietrail/internal/trace"
 	"github.com/genietrail/genietrail/inventory"
+	"github.com/genietrail/genietrail/sync/internal/db"
 	"github.com/genietrail/genietrail/sync/internal/turn"
 )
 
@@ -19,6 +20,7 @@ type read struct {
 	retrying  bool // results that were unavailable were asked for again
 	batch     trace.Batch
 	claim     *claim // on the memory that batch takes
+	untimed   []db.UntimedStatement
 
 	failure     error // the read does not count, though batch may hold what it did get
 	refused     bool
@@ -170,6 +172,7 @@ func (r *read) take(reading trace.Reading, stored *trace.Trace) {
 			r.activeAt = r.startedAt // someone was here, and the API does not say when
 		}
 	}
+	r.noteStatements(&result, stored)
 	if result.Lacks(trace.Unavailable) || reading.Lacks(trace.Unavailable) {
 		r.unavailable = true
 		r.newTrouble = r.newTrouble || result.Lacks(trace.Unavailable) && (stored == nil || !stored.Lacks(trace.Unavailable))

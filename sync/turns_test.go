@@ -34,7 +34,7 @@ func TestChatTurnBecomesATrace(t *testing.T) {
 	equal(t, "the chart's query", got.Steps[2].Input.QueryID, got.Steps[1].ID)
 	equal(t, "suggestions", got.Steps[3].Output.SuggestedQuestions, exchange.Suggestions)
 	equal(t, "context", got.Context(), []string{"Riders by route\n\n| route | riders |\n| --- | --- |\n| North Sound | 48210 |\n| NULL | 37 |"})
-	if got.Tokens != nil || got.Cost != nil || got.Model != nil || got.Steps[1].DurationMS != nil {
+	if got.Tokens != nil || got.Cost != nil || got.Model != nil || got.Steps[0].DurationMS != nil {
 		t.Errorf("something unknown is not null: %+v", got.Summary)
 	}
 

@@ -29,7 +29,8 @@
 // # Making it awkward
 //
 // [Switches] choose among the behaviours that Databricks leaves undocumented. [Faults] add latency, a rate limit and
-// random failures. [Workspace.Intercept] answers single requests by hand.
+// random failures. [Workspace.Intercept] answers single requests by hand. [Workspace.SetQueryHistory] refuses or hides
+// the timings of statements.
 //
 // # Tables
 //

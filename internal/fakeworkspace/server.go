@@ -32,6 +32,7 @@ const (
 	GetQueryResult      Endpoint = "query-result"
 	ListComments        Endpoint = "conversation-comments"
 	ListMessageComments Endpoint = "message-comments"
+	ListQueryHistory    Endpoint = "query-history"
 	PostStatement       Endpoint = "execute-statement"
 	GetStatement        Endpoint = "statement"
 	GetChunk            Endpoint = "statement-chunk"
@@ -77,6 +78,7 @@ func (w *Workspace) routes() *http.ServeMux {
 		{GetQueryResult, get, messagePath + "/attachments/{attachment}/query-result", (*request).getQueryResult},
 		{ListComments, get, conversationPath + "/list-comments", (*request).listComments},
 		{ListMessageComments, get, messagePath + "/comments", (*request).listMessageComments},
+		{ListQueryHistory, get, "/api/2.0/sql/history/queries", (*request).listQueryHistory},
 		{PostStatement, http.MethodPost, statementsPath, (*request).postStatement},
 		{GetStatement, get, statementsPath + "/{statement}", (*request).getStatement},
 		{GetChunk, get, statementsPath + "/{statement}/result/chunks/{chunk}", (*request).getChunk},

@@ -150,7 +150,7 @@ func (t *Turn) startRuns(at time.Time) {
 	t.runs = make([]run, len(t.content.Queries))
 	for i := range t.runs {
 		serial := t.workspace().nextSerial()
-		t.runs[i] = run{attachmentID: hexID(serial), statementID: dashedID(serial), at: at}
+		t.runs[i] = run{attachmentID: hexID(serial), statementID: t.newStatement(serial, at), at: at}
 		if t.Conversation.Agent {
 			t.runs[i].attachmentID = callID(t.runs[i].attachmentID)
 		}
@@ -163,7 +163,7 @@ func (t *Turn) execute(index int, sql string, rows [][]string, at time.Time) {
 	query := &content.Queries[index]
 	query.SQL, query.Rows, query.Error = sql, rows, ""
 	t.content = &content
-	t.runs[index] = run{attachmentID: t.runs[index].attachmentID, statementID: dashedID(t.workspace().nextSerial()), at: at}
+	t.runs[index] = run{attachmentID: t.runs[index].attachmentID, statementID: t.newStatement(t.workspace().nextSerial(), at), at: at}
 }
 
 // queries returns those that Genie has written by now.

@@ -67,6 +67,8 @@ type Workspace struct {
 	spaceByID     map[string]*Space
 	conversations map[string]*Conversation
 	turns         map[string]*Turn
+	statements    map[string]ranStatement
+	history       QueryHistory
 }
 
 // New returns a workspace with no spaces.
@@ -88,6 +90,7 @@ func New(opts Options) *Workspace {
 		spaceByID:     map[string]*Space{},
 		conversations: map[string]*Conversation{},
 		turns:         map[string]*Turn{},
+		statements:    map[string]ranStatement{},
 	}
 	if w.now == nil {
 		w.now = time.Now

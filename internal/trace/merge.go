@@ -99,6 +99,11 @@ func replace(stored, fresh Trace) Trace {
 	if Succeeded(stored.Status) {
 		fresh.Status = stored.Status
 	}
+	for _, query := range fresh.Queries() {
+		if prior := stored.Statement(query.Output.StatementID); prior != nil && prior.Input.SQL == query.Input.SQL {
+			query.DurationMS, query.QueueMS, query.ReadBytes = prior.DurationMS, prior.QueueMS, prior.ReadBytes
+		}
+	}
 	return fresh
 }
 

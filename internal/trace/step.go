@@ -29,6 +29,8 @@ type Step struct {
 	Output     Output     `json:"output"`
 	StartedAt  *time.Time `json:"started_at,omitempty"`
 	DurationMS *int64     `json:"duration_ms"`
+	QueueMS    *int64     `json:"queue_ms,omitempty" doc:"The part of a query's duration that it waited for the warehouse"`
+	ReadBytes  *int64     `json:"read_bytes,omitempty" doc:"The data that a query read"`
 	Pause      bool       `json:"pause,omitempty" doc:"Genie asked the user for an approval or an answer"`
 	Usage      *Usage     `json:"usage,omitempty"`
 	Span       *Span      `json:"span,omitempty"`

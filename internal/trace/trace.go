@@ -158,6 +158,16 @@ func (t *Trace) Queries() []*Step {
 	return queries
 }
 
+// Statement returns the SQL step that ran as the given statement, or nil.
+func (t *Trace) Statement(id string) *Step {
+	for i := range t.Steps {
+		if id != "" && t.Steps[i].Output.StatementID == id {
+			return &t.Steps[i]
+		}
+	}
+	return nil
+}
+
 // Size is roughly the memory that the trace takes, in bytes.
 func (t *Trace) Size() int {
 	const perStep = 1024

@@ -4,6 +4,8 @@ package db
 
 import (
 	"time"
+
+	"github.com/google/uuid"
 )
 
 type Conversation struct {
@@ -57,4 +59,13 @@ type SpaceProgress struct {
 	AgentConversations   int64
 	UnreadConversations  int64
 	FailingConversations int64
+}
+
+type UntimedStatement struct {
+	TraceID         uuid.UUID
+	ConversationKey int64
+	SpaceKey        int64
+	OccurredAt      time.Time
+	Tries           int32
+	StatementID     string
 }
