@@ -30,3 +30,4 @@ sql:
   - { <<: *package, queries: internal/access/queries, gen: { go: { <<: *go, out: internal/access/internal/db } } }
   - { <<: *package, queries: sync/table/queries, gen: { go: { <<: *go, out: sync/table/internal/db } } }
   - { <<: *package, queries: internal/alert/queries, gen: { go: { <<: *go, out: internal/alert/internal/db } } }
+  - { <<: *package, queries: internal/export/queries, gen: { go: { <<: *go, out: internal/export/internal/db } } }

@@ -99,7 +99,7 @@ func (s *service) run(ctx context.Context, cfg serviceConfig, listener net.Liste
 	if err := postgres.Migrate(ctx, pool); err != nil {
 		return err
 	}
-	if s.app, err = app.New(ctx, app.Config{
+	if s.app, err = app.New(ctx, app.Config{Getenv: os.Getenv,
 		Pool: pool, Now: time.Now, Log: cfg.log, Key: s.key, AdminToken: s.adminToken, Gateway: s.gateway,
 		PublicURL: cmp.Or(cfg.publicURL, s.url),
 	}); err != nil {

@@ -44,6 +44,8 @@ func Mount(mux *http.ServeMux, service *app.App, log *zap.Logger, version string
 	s.reviewRoutes()
 	s.accessRoutes()
 	s.tableRoutes()
+	s.destinationRoutes()
+	s.fileRoutes()
 
 	mux.Handle("/api/", s.authenticate(s.dispatch(routes)))
 	mux.Handle("GET /openapi.json", routes)

@@ -16,6 +16,7 @@ import (
 	"github.com/genietrail/genietrail/internal/access"
 	"github.com/genietrail/genietrail/internal/alert"
 	"github.com/genietrail/genietrail/internal/check"
+	"github.com/genietrail/genietrail/internal/export"
 	"github.com/genietrail/genietrail/internal/insight"
 	"github.com/genietrail/genietrail/internal/jobs"
 	"github.com/genietrail/genietrail/internal/postgres"
@@ -35,7 +36,9 @@ type Config struct {
 	AdminToken string
 	PublicURL  string // where people reach the console, for the links in alerts
 	Connector  connector.Options
-	Gateway    *postgres.Gateway // of the private database; nil for another
+	// Getenv gives the variables that can fill in a destination. Without it there are none.
+	Getenv  func(string) string
+	Gateway *postgres.Gateway // of the private database; nil for another
 }
 
 // App is the service without its interfaces.
@@ -53,6 +56,7 @@ type App struct {
 	insights  *insight.Service
 	checks    *check.Service
 	sync      *sync.Service
+	exports   *export.Service
 	tables    *table.Service
 	coverage  *coverage.Service
 	alerts    *alert.Service
@@ -80,6 +84,7 @@ func New(ctx context.Context, cfg Config) (*App, error) {
 	a.tables = table.New(table.Config{
 		Pool: a.pool, Now: a.Now, Runs: a.runs, Inventory: a.inventory, Traces: a.traces, Changed: events{a}.Changed,
 	})
+	a.wireExports(cfg)
 
 	a.runs.Handle(table.Sync, jobs.Worker{Step: a.inventory.Worker(a.tables.Step)})
 	a.runs.Handle(table.Backfill, jobs.Worker{Step: a.inventory.Worker(a.tables.Step), Background: true})

@@ -34,6 +34,7 @@ func (a *App) chores() []chore {
 	return append([]chore{
 		{"fire schedules", 250 * time.Millisecond, a.fireSchedules},
 		{"read trace tables that are due", time.Second, a.readDueTables},
+		{"start the deliveries that are due", time.Second, a.exports.QueueDue},
 		{"refresh lapsed coverage", time.Second, a.refreshLapsed},
 		{"pack turns for insights", 5 * time.Second, a.insights.Pack},
 		{"finish the built-in checks", time.Second, a.checks.FinishBuiltIns},

@@ -33,6 +33,8 @@ type Params struct {
 	From *time.Time `json:"from,omitempty"`
 	To   *time.Time `json:"to,omitempty"`
 
+	DestinationID string `json:"destination_id,omitempty"`
+
 	ProjectID string `json:"project_id,omitempty"`
 	Check     string `json:"check,omitempty"`
 }

@@ -80,6 +80,20 @@ type Output struct {
 // HasResult reports whether the query's result is held, be it empty.
 func (o *Output) HasResult() bool { return o.Rows != nil }
 
+// Texts returns every text of the output in which Genie may have written a table.
+func (o *Output) Texts() []*string {
+	texts := []*string{&o.Text, &o.Error}
+	for _, list := range [][]string{o.EarlierTexts, o.ClarifyingQuestions} {
+		for i := range list {
+			texts = append(texts, &list[i])
+		}
+	}
+	for i := range o.Thoughts {
+		texts = append(texts, &o.Thoughts[i].Content)
+	}
+	return texts
+}
+
 // Thought is a piece of a chat turn's reasoning.
 type Thought struct {
 	Kind    string `json:"kind"`

@@ -10,7 +10,7 @@ func (d *draft) cutTables() {
 	stored := map[string]string{}
 	if d.Stored != nil {
 		for _, step := range d.Stored.Steps {
-			for _, text := range textsOf(&step.Output) {
+			for _, text := range step.Output.Texts() {
 				if cut := trace.CutTables(*text, d.ResultRows); cut != *text {
 					stored[cut] = *text
 				}
@@ -22,7 +22,7 @@ func (d *draft) cutTables() {
 		outputs = append(outputs, &d.trace.Steps[i].Output)
 	}
 	for _, out := range outputs {
-		for _, text := range textsOf(out) {
+		for _, text := range out.Texts() {
 			cut := trace.CutTables(*text, d.ResultRows)
 			if kept, ok := stored[cut]; ok {
 				cut = kept
@@ -31,17 +31,4 @@ func (d *draft) cutTables() {
 			*text = cut
 		}
 	}
-}
-
-func textsOf(out *trace.Output) []*string {
-	texts := []*string{&out.Text, &out.Error}
-	for _, list := range [][]string{out.EarlierTexts, out.ClarifyingQuestions} {
-		for i := range list {
-			texts = append(texts, &list[i])
-		}
-	}
-	for i := range out.Thoughts {
-		texts = append(texts, &out.Thoughts[i].Content)
-	}
-	return texts
 }

@@ -1,0 +1,232 @@
+package export
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/genietrail/genietrail/internal/export/internal/db"
+	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/problem"
+	"github.com/genietrail/genietrail/internal/trace"
+)
+
+const (
+	// holdIncomplete is the longest that a trace waits for a part that is being retried.
+	holdIncomplete = 24 * time.Hour
+	maxBackOff     = 5 * time.Minute
+)
+
+// parcel is a trace on its way, as the destination may see it.
+type parcel struct {
+	trace.Trace
+	db.DueExportsRow
+}
+
+// receiver speaks one kind's protocol.
+type receiver interface {
+	// split divides parcels into the groups that one request each can carry.
+	split(parcels []parcel) [][]parcel
+	// send delivers a group. It returns a *rejection or an *outage for what the receiver is to blame for.
+	send(ctx context.Context, group []parcel) error
+	test(ctx context.Context) error
+}
+
+// rejection says that the receiver will not take what was sent.
+type rejection struct {
+	reason string
+	// partly says that it did take some of it, so that sending any part again could double that.
+	partly bool
+}
+
+func (r *rejection) Error() string { return r.reason }
+
+// outage says that the receiver takes nothing for now. Its text holds nothing that the receiver wrote.
+type outage struct {
+	error
+	retryAfter time.Duration
+}
+
+func (o *outage) Unwrap() error { return o.error }
+
+func (s *Service) receiverOf(d destination) receiver {
+	if Kind(d.Kind) == Openlayer {
+		return openlayer{s, d}
+	}
+	return otlp{s, d.address}
+}
+
+// QueueDue starts a delivery for each destination that has traces due.
+func (s *Service) QueueDue(ctx context.Context) error {
+	ids, err := db.New(s.Pool).DueDestinations(ctx, s.Now(), s.Now().Add(-holdIncomplete))
+	if err != nil {
+		return fmt.Errorf("find the destinations that are due: %w", err)
+	}
+	for _, id := range ids {
+		err = errors.Join(err, pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+			_, err := s.Runs.Queue(ctx, tx, jobs.Request{Kind: Delivery, Params: jobs.Params{DestinationID: id}})
+			return err
+		}))
+	}
+	return err
+}
+
+// DeliverStep sends a destination's due traces, until there are none or the receiver fails.
+func (s *Service) DeliverStep(ctx context.Context, step *jobs.Step) (time.Duration, error) {
+	for {
+		d, err := s.find(ctx, s.Pool, step.DestinationID) // afresh each time, so that a change applies at once
+		var parcels []parcel
+		if err == nil && !d.Paused && !d.NextAttemptAt.After(s.Now()) {
+			parcels, err = s.due(ctx, d)
+		}
+		if err != nil && !problem.Is(err, http.StatusNotFound) {
+			return 0, err
+		}
+		if len(parcels) == 0 {
+			return 0, pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return step.Finish(ctx, tx, jobs.Succeeded, "") })
+		}
+		err = s.deliverAll(ctx, step, d, parcels)
+		if down, ok := errors.AsType[*outage](err); ok && ctx.Err() == nil {
+			return 0, s.backOff(ctx, step, d, down)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+}
+
+// due loads the next traces. Those with rows are large, so they come fewer at a time.
+func (s *Service) due(ctx context.Context, d destination) ([]parcel, error) {
+	const perRound, perLoad, maxBytes = 200, 25, 16 << 20
+	rows, err := db.New(s.Pool).DueExports(ctx, db.DueExportsParams{
+		DestinationID: d.ID, SettledBefore: s.Now().Add(-d.settle()), HeldBefore: s.Now().Add(-holdIncomplete), Size: perRound,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read the destination's backlog: %w", err)
+	}
+	var parcels []parcel
+	size := 0
+	for some := range slices.Chunk(rows, perLoad) {
+		byID := map[uuid.UUID]db.DueExportsRow{}
+		var ids []uuid.UUID
+		for _, row := range some {
+			byID[row.TraceID], ids = row, append(ids, row.TraceID)
+		}
+		traces, err := s.Traces.ByID(ctx, ids)
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range traces {
+			if t.Redact(); !d.IncludeRows {
+				t.DropRows()
+			}
+			parcels, size = append(parcels, parcel{t, byID[t.ID]}), size+t.Size()
+		}
+		if size > maxBytes {
+			break
+		}
+	}
+	return parcels, nil
+}
+
+// deliverAll treats a receiver that rejects a whole round as down, or it would have the backlog set aside within minutes.
+func (s *Service) deliverAll(ctx context.Context, step *jobs.Step, d destination, parcels []parcel) error {
+	const tooManyForChance = 10
+	rejected := 0
+	for _, group := range s.receiverOf(d).split(parcels) {
+		n, err := s.deliver(ctx, step, d, group)
+		if rejected += n; err != nil {
+			return err
+		}
+	}
+	if rejected == len(parcels) && rejected >= tooManyForChance {
+		return &outage{error: errors.New("the receiver rejects every trace: see the reasons of those that were set aside")}
+	}
+	return nil
+}
+
+// deliver sends a group, and halves one that is rejected until the traces at fault stand alone.
+func (s *Service) deliver(ctx context.Context, step *jobs.Step, d destination, group []parcel) (rejected int, err error) {
+	step.CountRequest()
+	err = s.receiverOf(d).send(ctx, group)
+	refusal, _ := errors.AsType[*rejection](err)
+	switch {
+	case err == nil:
+		return 0, s.record(ctx, step, d, group, "")
+	case refusal == nil:
+		return 0, err
+	case refusal.partly || len(group) == 1:
+		return len(group), s.record(ctx, step, d, group, refusal.reason)
+	}
+	if rejected, err = s.deliver(ctx, step, d, group[:len(group)/2]); err != nil {
+		return rejected, err
+	}
+	more, err := s.deliver(ctx, step, d, group[len(group)/2:])
+	return rejected + more, err
+}
+
+// record goes on briefly during a shutdown: what has arrived and is not recorded would be sent twice.
+func (s *Service) record(ctx context.Context, step *jobs.Step, d destination, group []parcel, rejection string) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	outcomes := db.SetOutcomesParams{DestinationID: d.ID, TakesUpdates: Kind(d.Kind) == Openlayer}
+	var sent int64
+	for _, p := range group {
+		outcomes.Ids, outcomes.Versions = append(outcomes.Ids, p.TraceID), append(outcomes.Versions, p.Version)
+		outcomes.Ratings, outcomes.Rejections = append(outcomes.Ratings, ratingOf(&p.Summary)), append(outcomes.Rejections, rejection)
+		if !p.Sent {
+			sent++
+		}
+	}
+	err := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+		q := db.New(tx)
+		if err := errors.Join(q.ShareDestinations(ctx), q.LockExports(ctx, outcomes.Ids), q.SetOutcomes(ctx, outcomes)); err != nil || rejection != "" {
+			return err
+		}
+		return q.SetDelivered(ctx, s.Now(), sent, d.ID)
+	})
+	if err != nil {
+		return fmt.Errorf("record a delivery of run %s: %w", step.ID, err)
+	}
+	return nil
+}
+
+func (s *Service) backOff(ctx context.Context, step *jobs.Step, d destination, down *outage) error {
+	wait := min(time.Second<<min(d.Failures, 10), maxBackOff)
+	wait = max(wait-rand.N(wait/5), down.retryAfter)
+	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+		err := db.New(tx).SetFailed(ctx, db.SetFailedParams{ID: d.ID, Now: s.Now(), Message: down.Error(), NextAttemptAt: s.Now().Add(wait)})
+		if err != nil {
+			return fmt.Errorf("record that a destination fails: %w", err)
+		}
+		return step.Finish(ctx, tx, jobs.Failed, down.Error())
+	})
+}
+
+// TestResult is how a receiver took a test.
+type TestResult struct {
+	OK    bool    `json:"ok"`
+	Error *string `json:"error"`
+}
+
+// Test tries a destination with nothing from any conversation. If that works, its backlog is tried at once.
+func (s *Service) Test(ctx context.Context, id string) (TestResult, error) {
+	d, err := s.find(ctx, s.Pool, id)
+	if err != nil {
+		return TestResult{}, err
+	}
+	if failure := s.receiverOf(d).test(ctx); failure != nil {
+		return TestResult{Error: new(failure.Error())}, nil //nolint:nilerr // the failure is the result
+	}
+	if err := db.New(s.Pool).Hasten(ctx, s.Now(), id); err != nil {
+		return TestResult{}, fmt.Errorf("have the destination tried again: %w", err)
+	}
+	return TestResult{OK: true}, nil
+}

@@ -1,0 +1,77 @@
+package export
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/genietrail/genietrail/internal/problem"
+	"github.com/genietrail/genietrail/internal/sheet"
+	"github.com/genietrail/genietrail/internal/trace"
+)
+
+// Sheet writes traces as CSV, a row a turn.
+type Sheet struct{ *sheet.Writer }
+
+// NewSheet starts a sheet. Its byte order mark is what makes Excel read it as UTF-8.
+func NewSheet(out io.Writer) Sheet {
+	_, _ = io.WriteString(out, "\uFEFF") // a writer that fails will fail Flush too
+	return Sheet{sheet.New(out, "asked_at", "space", "user_name", "question", "answer", "sql", "status", "error", "rating", "rating_comment",
+		"latency_ms", "query_count", "gaps", "id", "source", "workspace_id", "space_id", "conversation_id", "message_id", "project_id", "user_id", "url")}
+}
+
+// Add writes a trace's row.
+func (s Sheet) Add(t *trace.Trace) {
+	var latency string
+	if t.LatencyMS != nil {
+		latency = strconv.FormatInt(*t.LatencyMS, 10)
+	}
+	var sql []string
+	for _, query := range t.Queries() {
+		sql = append(sql, query.Input.SQL)
+	}
+	s.Row(sheet.Time(t.AskedAt), t.AgentName, orZero(t.UserName), t.Question, orZero(t.Answer), strings.Join(sql, ";\n\n"), t.Status,
+		orZero(t.Error), ratingOf(&t.Summary), orZero(t.RatingComment), latency, strconv.Itoa(t.QueryCount), gapsOf(t), t.ID.String(),
+		string(t.Source), t.WorkspaceID, orZero(t.SpaceID), t.ConversationID, t.MessageID, t.ProjectID, orZero(t.UserID), orZero(t.URL))
+}
+
+// Benchmarks has the shape of the benchmarks in a space's serialized_space, where each text is a list of pieces.
+type Benchmarks struct {
+	Benchmarks struct {
+		Questions []BenchmarkQuestion `json:"questions" nullable:"false"`
+	} `json:"benchmarks"`
+}
+
+// BenchmarkQuestion is a question with the SQL that answers it.
+type BenchmarkQuestion struct {
+	ID       string            `json:"id"`
+	Question []string          `json:"question"`
+	Answer   []BenchmarkAnswer `json:"answer"`
+}
+
+// BenchmarkAnswer is the SQL of a benchmark.
+type BenchmarkAnswer struct {
+	Format  string   `json:"format" enum:"SQL"`
+	Content []string `json:"content"`
+}
+
+// BenchmarksOf pairs each trace's question with its last query that ran. Databricks wants the list sorted by id.
+func BenchmarksOf(traces []trace.Trace) (Benchmarks, error) {
+	var questions []BenchmarkQuestion
+	for _, t := range traces {
+		queries := slices.DeleteFunc(t.Queries(), func(q *trace.Step) bool { return q.Output.Error != "" || q.Input.SQL == "" })
+		if len(queries) == 0 {
+			return Benchmarks{}, problem.Invalid("trace_ids", "trace %s has no query that ran: leave it out", t.ID)
+		}
+		questions = append(questions, BenchmarkQuestion{
+			ID: strings.ReplaceAll(t.ID.String(), "-", ""), Question: []string{t.Question},
+			Answer: []BenchmarkAnswer{{Format: "SQL", Content: slices.Collect(strings.Lines(queries[len(queries)-1].Input.SQL))}},
+		})
+	}
+	slices.SortFunc(questions, func(a, b BenchmarkQuestion) int { return cmp.Compare(a.ID, b.ID) })
+	var file Benchmarks
+	file.Benchmarks.Questions = slices.CompactFunc(questions, func(a, b BenchmarkQuestion) bool { return a.ID == b.ID })
+	return file, nil
+}
