@@ -159,17 +159,26 @@ func (s *Service) Configuration(ctx context.Context, space Space, number int64) 
 	return Configuration{Number: number, Parts: partsOf(content), SerializedSpace: content}, nil
 }
 
-// VersionAt returns the version of a space that was last seen by a time, or nil if none was.
-func (s *Service) VersionAt(ctx context.Context, workspaceID string, spaceID *string, at time.Time) (*VersionName, error) {
-	if spaceID == nil {
-		return nil, nil
+// Moment is a space at some time.
+type Moment struct {
+	WorkspaceID, SpaceID string
+	At                   time.Time
+}
+
+// VersionsAt returns, for each moment, the version of the space that was last seen by then, or nil if none was.
+func (s *Service) VersionsAt(ctx context.Context, moments []Moment) ([]*VersionName, error) {
+	var workspaceIDs, spaceIDs []string
+	var times []time.Time
+	for _, m := range moments {
+		workspaceIDs, spaceIDs, times = append(workspaceIDs, m.WorkspaceID), append(spaceIDs, m.SpaceID), append(times, m.At)
 	}
-	row, err := db.New(s.Pool).VersionAt(ctx, workspaceID, *spaceID, at)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, nil
-	}
+	rows, err := db.New(s.Pool).VersionsAt(ctx, times, workspaceIDs, spaceIDs)
 	if err != nil {
-		return nil, fmt.Errorf("find a turn's version: %w", err)
+		return nil, fmt.Errorf("find the versions of turns: %w", err)
 	}
-	return &VersionName{row.Number, row.Hash, row.SeenAt}, nil
+	versions := make([]*VersionName, len(moments))
+	for _, row := range rows {
+		versions[row.Place-1] = &VersionName{row.Number, row.Hash, row.SeenAt}
+	}
+	return versions, nil
 }

@@ -15,6 +15,8 @@ CREATE TABLE destinations (
     failures        integer NOT NULL DEFAULT 0,
     failing_since   timestamptz,
     last_error      text,
+    -- The requests that the receiver has rejected since it last took one.
+    rejections      integer NOT NULL DEFAULT 0,
     last_sent_at    timestamptz,
     sent            bigint NOT NULL DEFAULT 0
 );
@@ -32,6 +34,7 @@ CREATE TABLE exports (
     -- A request that held the trace has left, and may have arrived.
     attempted      boolean NOT NULL DEFAULT false,
     sent           boolean NOT NULL DEFAULT false,
+    -- A digest of the rating and its comment as they were sent.
     sent_rating    text NOT NULL DEFAULT '',
     rejection      text,
     PRIMARY KEY (trace_id, destination_id)

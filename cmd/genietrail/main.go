@@ -29,6 +29,7 @@ type commands struct {
 	Runs     runsCommand     `cmd:"" group:"Importing" help:"List, follow or cancel scans, syncs and backfills."`
 
 	Traces tracesCommand `cmd:"" group:"Reading" help:"Search the turns, or show one."`
+	Export exportCommand `cmd:"" group:"Reading" help:"Write traces as JSON Lines, CSV or benchmark questions."`
 	SQLURL sqlURLCommand `cmd:"" name:"sql-url" group:"Reading" help:"Print a read-only login to the SQL views, for psql or a BI tool."`
 	Tokens tokensCommand `cmd:"" group:"Reading" help:"List, create or revoke tokens."`
 

@@ -28,7 +28,7 @@ func (runsCommand) Help() string {
 type listRuns struct {
 	connectionFlag
 	Space string   `placeholder:"SPACE" help:"Only the runs of this space: its title, id or URL."`
-	Kind  string   `placeholder:"KIND" choices:"scan,sync,catch_up,backfill" help:"Such as scan, sync or backfill."`
+	Kind  string   `placeholder:"KIND" choices:"scan,sync,catch_up,backfill,delivery,replay" help:"Such as scan, sync or backfill."`
 	State []string `placeholder:"STATE" choices:"queued,running,succeeded,failed,cancelled" help:"queued, running, succeeded, failed or cancelled."`
 	limit
 	remote

@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script", Setup: setUpScript,
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"capture": capture, "workspace": changeWorkspace},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"capture": capture, "workspace": changeWorkspace, "database-damaged": damageDatabase},
 	})
 }
 
@@ -96,4 +96,11 @@ func changeWorkspace(ts *testscript.TestScript, _ bool, args []string) {
 	default:
 		ts.Fatalf("the workspace cannot %s", args[0])
 	}
+}
+
+// damageDatabase leaves the traces fit to list, but not to read whole.
+func damageDatabase(ts *testscript.TestScript, _ bool, _ []string) {
+	e := ts.Value("env").(*apptest.Env)
+	_, err := e.Pool.Exec(e.Ctx, `UPDATE trace_steps SET steps = '7'`)
+	ts.Check(err)
 }

@@ -38,6 +38,8 @@ var viewerRoutes = []string{
 	"DELETE /projects/{id}/review/{question_key}/handled",
 	"GET /projects/{id}/sql-variants",
 	"GET /traces",
+	"GET /traces/benchmark-questions",
+	"GET /traces/export",
 	"GET /traces/{id}",
 	"GET /traces/{id}/patterns",
 }
@@ -106,7 +108,8 @@ func (s service) reads(at side) []string {
 	ids := []string{s.ConnectionID, at.projectID, at.traceID, at.spaceID, at.turn.Conversation.ID}
 	values := map[string][]string{
 		"q": {at.word}, "user": {at.word + "@simulated.example"}, "project_id": {at.projectID}, "space_id": {at.spaceID},
-		"conversation_id": {at.turn.Conversation.ID}, "trace_id": {at.traceID}, "format": {"json", "jsonl", "csv", "markdown"},
+		"conversation_id": {at.turn.Conversation.ID}, "trace_id": {at.traceID}, "trace_ids": {at.traceID},
+		"format": {"json", "jsonl", "csv", "markdown"},
 	}
 	requests := map[string]bool{}
 	for route, op := range s.operations() {

@@ -2,12 +2,11 @@ package api
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/genietrail/genietrail/internal/access"
-	"github.com/genietrail/genietrail/internal/app"
 	"github.com/genietrail/genietrail/internal/export"
 	"github.com/genietrail/genietrail/internal/trace"
 )
@@ -21,20 +20,17 @@ func (s *server) fileRoutes() {
 		func(ctx context.Context, caller access.Caller, in *request) (*huma.StreamResponse, error) {
 			file, err := s.app.ExportTraces(ctx, caller, in.Filter, in.Format)
 			return &huma.StreamResponse{Body: func(out huma.Context) {
-				out.SetHeader("Content-Type", file.ContentType)
-				out.SetHeader("Content-Disposition", `attachment; filename="`+file.Name+`"`)
-				if err := file.Write(out.BodyWriter()); err != nil {
-					_ = app.Explain(ctx, s.log, err) // logs it
-					panic(http.ErrAbortHandler)      // the reply lacks its last chunk, so every client sees that it broke off
-				}
+				r, w := humago.Unwrap(out)
+				file.ServeHTTP(w, r)
 			}}, err
 		})
 
 	type choice struct {
-		TraceIDs []string `query:"trace_ids" required:"true" maxItems:"500" doc:"Separated by commas"`
+		TraceIDs []string `query:"trace_ids" doc:"Up to 500, separated by commas. Without them, the filters choose"`
+		trace.Filter
 	}
 	serveJSON(s, route{pattern: "GET /traces/benchmark-questions", summary: "Export traces as benchmark questions", viewers: true},
 		func(ctx context.Context, caller access.Caller, in *choice) (export.Benchmarks, error) {
-			return s.app.BenchmarkQuestions(ctx, caller, in.TraceIDs)
+			return s.app.BenchmarkQuestions(ctx, caller, in.TraceIDs, in.Filter)
 		})
 }

@@ -74,7 +74,9 @@ func New(ctx context.Context, cfg Config) (*App, error) {
 	a.insights = insight.New(a.pool, a.Now, a.traces)
 	a.checks = check.New(check.Config{Pool: a.pool, Now: a.Now, Key: cfg.Key, Traces: a.traces})
 	a.coverage = coverage.New(a.pool, a.Now)
-	a.alerts = alert.New(alert.Config{Pool: a.pool, Now: a.Now, Log: a.log, Key: cfg.Key, PublicURL: cfg.PublicURL})
+	a.alerts = alert.New(alert.Config{
+		Pool: a.pool, Now: a.Now, Log: a.log, Key: cfg.Key, PublicURL: cfg.PublicURL, Conditions: []alert.Condition{a.stalledDestinations()},
+	})
 	a.inventory = inventory.New(inventory.Config{
 		Pool: a.pool, Now: a.Now, Log: a.log, Key: cfg.Key, Runs: a.runs, Connector: cfg.Connector, Events: events{a},
 	})

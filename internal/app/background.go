@@ -78,6 +78,7 @@ func (a *App) endAbandoned(ctx context.Context) error {
 func (a *App) Close() {
 	a.inventory.Close()
 	a.checks.Close()
+	a.exports.Close()
 }
 
 // repeat logs only the first of a series of failures: while the database is down, every round fails.

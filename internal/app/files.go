@@ -4,7 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"net/http"
 	"strings"
+
+	"go.uber.org/zap"
 
 	"github.com/genietrail/genietrail/internal/access"
 	"github.com/genietrail/genietrail/internal/export"
@@ -13,10 +16,27 @@ import (
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
-// File is an export that is ready to be written. If Write fails, the reader must be made to see that it broke off.
+// MaxBenchmarks is the most questions in one file of benchmarks.
+const MaxBenchmarks = 500
+
+// File is an export that is ready to be written.
 type File struct {
-	Name, ContentType string
-	Write             func(io.Writer) error
+	name, contentType string
+	write             func(context.Context, io.Writer) error
+	log               *zap.Logger
+}
+
+// ServeHTTP streams the file. If that fails, the reply lacks its last chunk, so that a client sees it break off. It also
+// ends in a line that is neither JSON nor a row of CSV, for a client whose proxy hides that.
+func (f File) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", f.contentType)
+	w.Header().Set("Content-Disposition", `attachment; filename="`+f.name+`"`)
+	if err := f.write(r.Context(), w); err != nil {
+		_ = Explain(r.Context(), f.log, err) // logs it
+		_, _ = io.WriteString(w, "\nINCOMPLETE: this export broke off here\n")
+		_ = http.NewResponseController(w).Flush() // the reader may have gone
+		panic(http.ErrAbortHandler)
+	}
 }
 
 // ExportTraces prepares a file of the traces that the filter selects and the caller may read, newest first. It refuses a
@@ -27,42 +47,74 @@ func (a *App) ExportTraces(ctx context.Context, caller access.Caller, filter tra
 	}
 	switch strings.ToLower(strings.TrimSpace(format)) {
 	case "", "jsonl", "ndjson":
-		return File{"traces.jsonl", "application/x-ndjson", func(out io.Writer) error {
-			encoder := json.NewEncoder(out)
-			encoder.SetEscapeHTML(false)
-			return a.traces.Stream(ctx, scope(caller), filter, func(traces []trace.Trace) (err error) {
-				for i := 0; i < len(traces) && err == nil; i++ {
-					err = encoder.Encode(Trace{Detail: traces[i].Detail()})
-				}
-				return err
-			})
-		}}, nil
+		return File{"traces.jsonl", "application/x-ndjson", func(ctx context.Context, out io.Writer) error {
+			return a.writeLines(ctx, caller, filter, out)
+		}, a.log}, nil
 	case "csv":
-		return File{"traces.csv", "text/csv; charset=utf-8", func(out io.Writer) error {
-			sheet := export.NewSheet(out)
-			if err := sheet.Flush(); err != nil {
-				return err
-			}
-			return a.traces.Stream(ctx, scope(caller), filter, func(traces []trace.Trace) error {
-				for i := range traces {
-					sheet.Add(&traces[i])
-				}
-				return sheet.Flush()
-			})
-		}}, nil
+		return File{"traces.csv", "text/csv; charset=utf-8", func(ctx context.Context, out io.Writer) error {
+			return a.writeSheet(ctx, caller, filter, out)
+		}, a.log}, nil
 	}
 	return File{}, problem.Invalid("format", "write jsonl or csv")
 }
 
-// BenchmarkQuestions returns chosen traces' questions and SQL in the shape of a Genie space's benchmarks.
-func (a *App) BenchmarkQuestions(ctx context.Context, caller access.Caller, traceIDs []string) (export.Benchmarks, error) {
-	traces := make([]trace.Trace, len(traceIDs))
-	for i, id := range traceIDs {
-		var err error
-		if traces[i], err = a.traces.Get(ctx, scope(caller), id); err != nil {
+func (a *App) writeLines(ctx context.Context, caller access.Caller, filter trace.Filter, out io.Writer) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return a.traces.Stream(ctx, scope(caller), filter, func(traces []trace.Trace) error {
+		shown, err := a.present(ctx, caller, traces)
+		for i := 0; i < len(shown) && err == nil; i++ {
+			err = encoder.Encode(shown[i])
+		}
+		return err
+	})
+}
+
+func (a *App) writeSheet(ctx context.Context, caller access.Caller, filter trace.Filter, out io.Writer) error {
+	sheet := export.NewSheet(out)
+	if err := sheet.Flush(); err != nil {
+		return err
+	}
+	return a.traces.Stream(ctx, scope(caller), filter, func(traces []trace.Trace) error {
+		for i := range traces {
+			sheet.Add(&traces[i])
+		}
+		return sheet.Flush()
+	})
+}
+
+// BenchmarkQuestions returns questions with their SQL in the shape of a Genie space's benchmarks: those of the given
+// traces, or else of all that the filter selects and that ran a query.
+func (a *App) BenchmarkQuestions(ctx context.Context, caller access.Caller, traceIDs []string, filter trace.Filter) (export.Benchmarks, error) {
+	if len(traceIDs) == 0 {
+		return a.filteredBenchmarks(ctx, caller, filter)
+	}
+	if filter != (trace.Filter{}) || len(traceIDs) > MaxBenchmarks {
+		return export.Benchmarks{}, problem.Invalid("trace_ids", "give either up to %d traces or filters, not both", MaxBenchmarks)
+	}
+	file := export.NewBenchmarks()
+	for _, id := range traceIDs {
+		t, err := a.traces.Get(ctx, scope(caller), id)
+		if err != nil {
 			return export.Benchmarks{}, err
 		}
-		traces[i].DropRows()
+		if !file.Add(&t) {
+			return export.Benchmarks{}, problem.Invalid("trace_ids", "trace %s has no query that ran: leave it out", t.ID)
+		}
 	}
-	return export.BenchmarksOf(traces)
+	return file, nil
+}
+
+func (a *App) filteredBenchmarks(ctx context.Context, caller access.Caller, filter trace.Filter) (export.Benchmarks, error) {
+	file := export.NewBenchmarks()
+	err := a.traces.Stream(ctx, scope(caller), filter, func(traces []trace.Trace) error {
+		for i := range traces {
+			file.Add(&traces[i])
+		}
+		if len(file.Benchmarks.Questions) > MaxBenchmarks {
+			return problem.Invalid("trace_ids", "more than %d traces with SQL match: choose some, or narrow the filters", MaxBenchmarks)
+		}
+		return nil
+	})
+	return file, err
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/genietrail/genietrail/internal/access"
@@ -29,13 +30,34 @@ func (a *App) Trace(ctx context.Context, caller access.Caller, id string) (Trace
 	if err != nil {
 		return Trace{}, err
 	}
-	shown := Trace{Detail: t.Detail()}
-	if shown.SpaceVersion, err = a.inventory.VersionAt(ctx, t.WorkspaceID, t.SpaceID, t.OccurredAt); err != nil {
+	shown, err := a.present(ctx, caller, []trace.Trace{t})
+	if err != nil {
 		return Trace{}, err
 	}
-	if shown.Checks, err = a.checks.Results(ctx, scope(caller), t); err != nil {
-		return Trace{}, err
+	return shown[0], nil
+}
+
+// present adds what other packages know to traces that are already as the caller may see them.
+func (a *App) present(ctx context.Context, caller access.Caller, traces []trace.Trace) ([]Trace, error) {
+	moments := make([]inventory.Moment, len(traces))
+	for i, t := range traces {
+		moments[i] = inventory.Moment{WorkspaceID: t.WorkspaceID, SpaceID: *cmp.Or(t.SpaceID, new("")), At: t.OccurredAt}
 	}
-	shown.ContinuedBy, err = a.traces.Continuations(ctx, &t)
-	return shown, err
+	versions, err := a.inventory.VersionsAt(ctx, moments)
+	if err != nil {
+		return nil, err
+	}
+	checks, err := a.checks.Results(ctx, scope(caller), traces)
+	if err != nil {
+		return nil, err
+	}
+	continuations, err := a.traces.Continuations(ctx, traces)
+	if err != nil {
+		return nil, err
+	}
+	shown := make([]Trace, len(traces))
+	for i, t := range traces {
+		shown[i] = Trace{Detail: t.Detail(), Checks: checks[i], ContinuedBy: continuations[t.ID], SpaceVersion: versions[i]}
+	}
+	return shown, nil
 }

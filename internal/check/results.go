@@ -2,50 +2,89 @@ package check
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/google/uuid"
 
 	"github.com/genietrail/genietrail/internal/check/internal/db"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
-// Results returns the verdict of each check that is on in a trace's project. The trace is as the scope sees it.
-// Verdicts are the stored ones; their evidence is worked out anew, so that nothing of a trace is kept twice.
-func (s *Service) Results(ctx context.Context, scope trace.Scope, t trace.Trace) ([]Result, error) {
-	checks, err := s.enabled(ctx, t.ProjectID)
+// Results returns, for each trace, the verdict of each check that is on in its project. The traces are as the scope sees
+// them. Verdicts are the stored ones; their evidence is worked out anew, so that nothing of a trace is kept twice.
+func (s *Service) Results(ctx context.Context, scope trace.Scope, traces []trace.Trace) ([][]Result, error) {
+	projectIDs := make([]string, len(traces))
+	for i := range traces {
+		projectIDs[i] = traces[i].ProjectID
+	}
+	checks, err := load(ctx, s.Pool, projectIDs...)
 	if err != nil {
 		return nil, err
 	}
-	subjects, err := s.subjectsOf(ctx, []trace.Trace{t}, checks)
+	var all []Check
+	for id := range checks {
+		checks[id] = slices.DeleteFunc(checks[id], func(c Check) bool { return !c.Enabled })
+		all = append(all, checks[id]...)
+	}
+	subjects, err := s.subjectsOf(ctx, traces, all)
 	if err != nil {
 		return nil, err
 	}
-	stored, err := db.New(s.Pool).GetResults(ctx, t.ID)
-	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+	stored, err := s.storedResults(ctx, idsOf(traces))
+	if err != nil {
+		return nil, err
+	}
+	results := make([][]Result, len(traces))
+	for i := range subjects {
+		results[i] = stored[traces[i].ID].resultsOf(scope, checks[traces[i].ProjectID], &subjects[i])
+	}
+	return results, nil
+}
+
+// storedResult is what is kept of the checks on one trace.
+type storedResult struct {
+	passed, failed []int32
+	judgements     []db.ListJudgementsRow
+}
+
+func (s *Service) storedResults(ctx context.Context, ids []uuid.UUID) (map[uuid.UUID]storedResult, error) {
+	verdicts, err := db.New(s.Pool).ListResults(ctx, ids)
+	if err != nil {
 		return nil, fmt.Errorf("read check results: %w", err)
 	}
-	judgements, err := db.New(s.Pool).ListJudgements(ctx, t.ID)
+	judgements, err := db.New(s.Pool).ListJudgements(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read judgements: %w", err)
 	}
+	stored := map[uuid.UUID]storedResult{}
+	for _, row := range verdicts {
+		stored[row.TraceID] = storedResult{passed: row.Passed, failed: row.Failed}
+	}
+	for _, row := range judgements {
+		result := stored[row.TraceID]
+		result.judgements = append(result.judgements, row)
+		stored[row.TraceID] = result
+	}
+	return stored, nil
+}
+
+func (stored storedResult) resultsOf(scope trace.Scope, checks []Check, t *subject) []Result {
 	results := make([]Result, len(checks))
 	for i, c := range checks {
-		verdict := verdictOf(c, stored.Passed, stored.Failed)
+		verdict := verdictOf(c, stored.passed, stored.failed)
 		switch {
 		case !c.shownTo(scope, t.Private):
 			results[i] = notChecked("The turn is private, so this result is for admins only.")
 		case c.Kind.Judged():
-			results[i] = judgedResult(c, verdict, judgements)
+			results[i] = judgedResult(c, verdict, stored.judgements)
 		default:
-			results[i] = reconcile(verdict, tests{}.run(c, &subjects[0]))
+			results[i] = reconcile(verdict, tests{}.run(c, t))
 		}
 		results[i].Name, results[i].ModelJudged = c.Name, c.Kind.Judged()
 	}
-	return results, nil
+	return results
 }
 
 func verdictOf(c Check, passed, failed []int32) Verdict {

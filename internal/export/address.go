@@ -2,6 +2,7 @@ package export
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -132,7 +133,8 @@ func (a *address) header(contentType string) http.Header {
 
 // quote makes a receiver's words fit to store. They may still echo a trace, so they go to admins only and to no log.
 func (a *address) quote(words string) string {
-	for _, value := range a.Headers {
+	_, query, _ := strings.Cut(a.URL, "?")
+	for _, value := range append(slices.Collect(maps.Values(a.Headers)), strings.NewReplacer("&", " ", "=", " ").Replace(query)) {
 		for secret := range strings.FieldsSeq(value) {
 			if len(secret) >= 8 {
 				words = strings.ReplaceAll(words, secret, "(hidden)")

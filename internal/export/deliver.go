@@ -22,12 +22,23 @@ const (
 	// holdIncomplete is the longest that a trace waits for a part that is being retried.
 	holdIncomplete = 24 * time.Hour
 	maxBackOff     = 5 * time.Minute
+	// tooManyForChance is the number of rejections in a row that point at the receiver, not at the traces.
+	tooManyForChance = 10
 )
 
 // parcel is a trace on its way, as the destination may see it.
 type parcel struct {
 	trace.Trace
 	db.DueExportsRow
+	feedback string // the digest, taken before anything was left out
+}
+
+func idsOf(group []parcel) []uuid.UUID {
+	ids := make([]uuid.UUID, len(group))
+	for i := range group {
+		ids[i] = group[i].TraceID
+	}
+	return ids
 }
 
 // receiver speaks one kind's protocol.
@@ -42,7 +53,7 @@ type receiver interface {
 // rejection says that the receiver will not take what was sent.
 type rejection struct {
 	reason string
-	// partly says that it did take some of it, so that sending any part again could double that.
+	// partly says that it may have taken some of it, so that sending any part again could double that.
 	partly bool
 }
 
@@ -71,7 +82,7 @@ func (s *Service) QueueDue(ctx context.Context) error {
 	}
 	for _, id := range ids {
 		err = errors.Join(err, pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-			_, err := s.Runs.Queue(ctx, tx, jobs.Request{Kind: Delivery, Params: jobs.Params{DestinationID: id}})
+			_, err := s.Runs.Queue(ctx, tx, jobs.Request{Kind: Delivery, Params: jobs.Params{DestinationID: id}, Supersedes: true})
 			return err
 		}))
 	}
@@ -114,20 +125,12 @@ func (s *Service) due(ctx context.Context, d destination) ([]parcel, error) {
 	var parcels []parcel
 	size := 0
 	for some := range slices.Chunk(rows, perLoad) {
-		byID := map[uuid.UUID]db.DueExportsRow{}
-		var ids []uuid.UUID
-		for _, row := range some {
-			byID[row.TraceID], ids = row, append(ids, row.TraceID)
-		}
-		traces, err := s.Traces.ByID(ctx, ids)
+		loaded, err := s.pack(ctx, d, some)
 		if err != nil {
 			return nil, err
 		}
-		for _, t := range traces {
-			if t.Redact(); !d.IncludeRows {
-				t.DropRows()
-			}
-			parcels, size = append(parcels, parcel{t, byID[t.ID]}), size+t.Size()
+		for _, p := range loaded {
+			parcels, size = append(parcels, p), size+p.Size()
 		}
 		if size > maxBytes {
 			break
@@ -136,9 +139,40 @@ func (s *Service) due(ctx context.Context, d destination) ([]parcel, error) {
 	return parcels, nil
 }
 
+// pack loads traces in order and as the destination may see them, and takes those that have been deleted out of the backlog.
+func (s *Service) pack(ctx context.Context, d destination, rows []db.DueExportsRow) ([]parcel, error) {
+	ids := make([]uuid.UUID, len(rows))
+	for i, row := range rows {
+		ids[i] = row.TraceID
+	}
+	traces, err := s.Traces.ByID(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	var parcels []parcel
+	var gone []uuid.UUID
+	for _, row := range rows {
+		i := slices.IndexFunc(traces, func(t trace.Trace) bool { return t.ID == row.TraceID })
+		if i < 0 {
+			gone = append(gone, row.TraceID)
+			continue
+		}
+		p := parcel{traces[i], row, feedbackOf(&traces[i].Summary)}
+		if p.Redact(); !d.IncludeRows {
+			p.DropRows()
+		}
+		parcels = append(parcels, p)
+	}
+	if len(gone) > 0 {
+		if err := s.changeExports(ctx, gone, func(q *db.Queries) error { return q.ForgetExports(ctx, gone) }); err != nil {
+			return nil, fmt.Errorf("take deleted traces out of the backlog: %w", err)
+		}
+	}
+	return parcels, nil
+}
+
 // deliverAll treats a receiver that rejects a whole round as down, or it would have the backlog set aside within minutes.
 func (s *Service) deliverAll(ctx context.Context, step *jobs.Step, d destination, parcels []parcel) error {
-	const tooManyForChance = 10
 	rejected := 0
 	for _, group := range s.receiverOf(d).split(parcels) {
 		n, err := s.deliver(ctx, step, d, group)
@@ -161,15 +195,27 @@ func (s *Service) deliver(ctx context.Context, step *jobs.Step, d destination, g
 	case err == nil:
 		return 0, s.record(ctx, step, d, group, "")
 	case refusal == nil:
-		return 0, err
-	case refusal.partly || len(group) == 1:
-		return len(group), s.record(ctx, step, d, group, refusal.reason)
+		return 0, s.putLast(ctx, d, group, err)
+	case refusal.partly:
+		return 0, s.record(ctx, step, d, group, refusal.reason)
+	case len(group) == 1:
+		return 1, s.record(ctx, step, d, group, refusal.reason)
 	}
 	if rejected, err = s.deliver(ctx, step, d, group[:len(group)/2]); err != nil {
 		return rejected, err
 	}
 	more, err := s.deliver(ctx, step, d, group[len(group)/2:])
 	return rejected + more, err
+}
+
+// putLast moves a group that failed behind the others that are due, in case it is what makes the receiver fail.
+func (s *Service) putLast(ctx context.Context, d destination, group []parcel, failure error) error {
+	ids := idsOf(group)
+	err := s.changeExports(ctx, ids, func(q *db.Queries) error { return q.PutLast(ctx, s.Now().Add(-d.settle()), d.ID, ids) })
+	if err != nil {
+		return fmt.Errorf("reorder the destination's backlog: %w", err)
+	}
+	return failure
 }
 
 // record goes on briefly during a shutdown: what has arrived and is not recorded would be sent twice.
@@ -180,15 +226,17 @@ func (s *Service) record(ctx context.Context, step *jobs.Step, d destination, gr
 	var sent int64
 	for _, p := range group {
 		outcomes.Ids, outcomes.Versions = append(outcomes.Ids, p.TraceID), append(outcomes.Versions, p.Version)
-		outcomes.Ratings, outcomes.Rejections = append(outcomes.Ratings, ratingOf(&p.Summary)), append(outcomes.Rejections, rejection)
+		outcomes.Ratings, outcomes.Rejections = append(outcomes.Ratings, p.feedback), append(outcomes.Rejections, rejection)
 		if !p.Sent {
 			sent++
 		}
 	}
-	err := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-		q := db.New(tx)
-		if err := errors.Join(q.ShareDestinations(ctx), q.LockExports(ctx, outcomes.Ids), q.SetOutcomes(ctx, outcomes)); err != nil || rejection != "" {
+	err := s.changeExports(ctx, outcomes.Ids, func(q *db.Queries) error {
+		if err := q.SetOutcomes(ctx, outcomes); err != nil {
 			return err
+		}
+		if rejection != "" {
+			return q.CountRejection(ctx, d.ID)
 		}
 		return q.SetDelivered(ctx, s.Now(), sent, d.ID)
 	})

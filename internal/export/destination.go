@@ -38,7 +38,7 @@ type Input struct {
 	Kind        string            `json:"kind,omitempty" doc:"otlp or openlayer"`
 	Name        *string           `json:"name,omitempty" doc:"Default: the receiver's host"`
 	URL         string            `json:"url,omitempty" doc:"For otlp, the whole address, with /v1/traces; default: the service's OTEL_EXPORTER_OTLP_ variables. For openlayer, the API's base; default: https://api.openlayer.com/v1"`
-	Headers     map[string]string `json:"headers,omitempty" doc:"Encrypted, and never read back. Changing the URL needs them again"`
+	Headers     map[string]string `json:"headers,omitempty" doc:"Encrypted, and never read back. Changing the URL's host needs them again"`
 	Gzip        *bool             `json:"gzip,omitempty" doc:"Compress OTLP requests"`
 	ProjectID   string            `json:"project_id,omitempty" doc:"Send only this project's traces. Default: all"`
 	Settle      *string           `json:"settle,omitempty" doc:"How long a trace must be unchanged before it is sent. Default: 20m"`
@@ -98,6 +98,9 @@ func (s *Service) Create(ctx context.Context, tx pgx.Tx, in Input) (Destination,
 
 // Update changes a destination, and has it tried again at once.
 func (s *Service) Update(ctx context.Context, tx pgx.Tx, id string, in Input) (Destination, error) {
+	if err := db.New(tx).LockDestinations(ctx); err != nil {
+		return Destination{}, fmt.Errorf("lock the destinations: %w", err)
+	}
 	d, err := s.find(ctx, tx, id)
 	switch {
 	case err != nil:

@@ -3,9 +3,11 @@ package export
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -69,7 +71,7 @@ func queue(ctx context.Context, q *db.Queries, batch trace.Batch, now time.Time)
 		added.Incomplete = append(added.Incomplete, incomplete(&t.Summary))
 	}
 	for _, t := range batch.Changed {
-		changed.Ids, changed.Ratings = append(changed.Ids, t.ID), append(changed.Ratings, ratingOf(&t.Summary))
+		changed.Ids, changed.Ratings = append(changed.Ids, t.ID), append(changed.Ratings, feedbackOf(&t.Summary))
 		changed.Incomplete = append(changed.Incomplete, incomplete(&t.Summary))
 	}
 	if err := q.QueueTraces(ctx, added); err != nil || len(changed.Ids) == 0 {
@@ -87,6 +89,28 @@ func incomplete(t *trace.Summary) bool {
 }
 
 func ratingOf(t *trace.Summary) string { return string(orZero(t.Rating)) }
+
+// feedbackOf is a digest that changes with a trace's rating or its comment.
+func feedbackOf(t *trace.Summary) string {
+	if t.Rating == nil {
+		return ""
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(ratingOf(t)+" "+orZero(t.RatingComment))))
+}
+
+// changeExports runs a change of some traces' exports under their locks.
+func (s *Service) changeExports(ctx context.Context, ids []uuid.UUID, change func(*db.Queries) error) error {
+	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+		q := db.New(tx)
+		if err := q.ShareDestinations(ctx); err != nil {
+			return err
+		}
+		if err := q.LockExports(ctx, ids); err != nil {
+			return err
+		}
+		return change(q)
+	})
+}
 
 func orZero[T any](value *T) (zero T) {
 	if value == nil {

@@ -2,12 +2,12 @@ package export
 
 import (
 	"cmp"
+	"encoding/hex"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/sheet"
 	"github.com/genietrail/genietrail/internal/trace"
 )
@@ -57,21 +57,26 @@ type BenchmarkAnswer struct {
 	Content []string `json:"content"`
 }
 
-// BenchmarksOf pairs each trace's question with its last query that ran. Databricks wants the list sorted by id.
-func BenchmarksOf(traces []trace.Trace) (Benchmarks, error) {
-	var questions []BenchmarkQuestion
-	for _, t := range traces {
-		queries := slices.DeleteFunc(t.Queries(), func(q *trace.Step) bool { return q.Output.Error != "" || q.Input.SQL == "" })
-		if len(queries) == 0 {
-			return Benchmarks{}, problem.Invalid("trace_ids", "trace %s has no query that ran: leave it out", t.ID)
-		}
-		questions = append(questions, BenchmarkQuestion{
-			ID: strings.ReplaceAll(t.ID.String(), "-", ""), Question: []string{t.Question},
+// NewBenchmarks returns a file with no question.
+func NewBenchmarks() (file Benchmarks) {
+	file.Benchmarks.Questions = []BenchmarkQuestion{}
+	return file
+}
+
+// Add pairs a trace's question with its last query that ran, and reports whether it has one. Databricks wants the
+// questions sorted by id.
+func (b *Benchmarks) Add(t *trace.Trace) bool {
+	queries := slices.DeleteFunc(t.Queries(), func(q *trace.Step) bool { return q.Output.Error != "" || q.Input.SQL == "" })
+	if len(queries) == 0 {
+		return false
+	}
+	id := hex.EncodeToString(t.ID[:])
+	at, added := slices.BinarySearchFunc(b.Benchmarks.Questions, id, func(q BenchmarkQuestion, id string) int { return cmp.Compare(q.ID, id) })
+	if !added {
+		b.Benchmarks.Questions = slices.Insert(b.Benchmarks.Questions, at, BenchmarkQuestion{
+			ID: id, Question: []string{t.Question},
 			Answer: []BenchmarkAnswer{{Format: "SQL", Content: slices.Collect(strings.Lines(queries[len(queries)-1].Input.SQL))}},
 		})
 	}
-	slices.SortFunc(questions, func(a, b BenchmarkQuestion) int { return cmp.Compare(a.ID, b.ID) })
-	var file Benchmarks
-	file.Benchmarks.Questions = slices.CompactFunc(questions, func(a, b BenchmarkQuestion) bool { return a.ID == b.ID })
-	return file, nil
+	return true
 }

@@ -2,6 +2,7 @@ package export
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,7 +10,6 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/genietrail/genietrail/internal/export/internal/db"
@@ -67,7 +67,7 @@ func (o openlayer) send(ctx context.Context, group []parcel) error {
 // sendRows asks before it sends a row again, because what Openlayer does with a repeated id is not documented.
 func (o openlayer) sendRows(ctx context.Context, pipeline string, group []parcel) error {
 	if p := &group[0]; p.Sent || p.Attempted {
-		if p.Sent && p.SentRating == ratingOf(&p.Summary) {
+		if p.Sent && p.SentRating == p.feedback {
 			return nil
 		}
 		err := o.call(ctx, http.MethodGet, pipeline+"/rows/"+p.TraceID.String(), nil, nil)
@@ -78,39 +78,37 @@ func (o openlayer) sendRows(ctx context.Context, pipeline string, group []parcel
 			return err
 		}
 	}
-	ids := make([]uuid.UUID, len(group))
-	for i := range group {
-		ids[i] = group[i].TraceID
-	}
-	err := pgx.BeginFunc(ctx, o.Pool, func(tx pgx.Tx) error {
-		return errors.Join(db.New(tx).LockExports(ctx, ids), db.New(tx).SetAttempted(ctx, o.destination.ID, ids))
-	})
+	ids := idsOf(group)
+	err := o.changeExports(ctx, ids, func(q *db.Queries) error { return q.SetAttempted(ctx, o.destination.ID, ids) })
 	if err != nil {
 		return fmt.Errorf("note an attempt to deliver: %w", err)
 	}
 	return o.call(ctx, http.MethodPost, pipeline+"/data-stream", dataStream(group), nil)
 }
 
-// pipeline returns the id of the pipeline for a trace's origin, and makes it if need be. A space's project has the space's
-// id in its name, since two spaces may share a title.
+// pipeline returns the id of the pipeline for a trace's origin, and makes it if need be.
 func (o openlayer) pipeline(ctx context.Context, t *trace.Trace) (string, error) {
 	q := db.New(o.Pool)
 	id, err := q.GetPipeline(ctx, o.destination.ID, origin(t))
 	if !errors.Is(err, pgx.ErrNoRows) {
 		return id, err
 	}
-	name := "Databricks " + t.AgentName
-	if t.SpaceID != nil {
-		name = fmt.Sprintf("Databricks Genie - %s (%s)", t.AgentName, *t.SpaceID)
-	}
 	const description = "Imported by genietrail"
-	if id, err = o.findOrMake(ctx, "/projects", named{Name: name, Description: description, TaskType: "llm-base"}); err != nil {
+	if id, err = o.findOrMake(ctx, "/projects", named{Name: projectName(t), Description: description, TaskType: "llm-base"}); err != nil {
 		return "", err
 	}
 	if id, err = o.findOrMake(ctx, "/projects/"+url.PathEscape(id)+"/inference-pipelines", named{Name: pipelineName, Description: description}); err != nil {
 		return "", err
 	}
 	return id, q.SavePipeline(ctx, o.destination.ID, origin(t), id)
+}
+
+// projectName keeps to 64 characters. A space's ends in a digest of its id, since two spaces may share a title.
+func projectName(t *trace.Trace) string {
+	if t.SpaceID == nil {
+		return fmt.Sprintf("Databricks %.53s", t.AgentName)
+	}
+	return fmt.Sprintf("Databricks Genie - %.34s (%.4x)", t.AgentName, sha256.Sum256([]byte(origin(t))))
 }
 
 // named is a project or a pipeline.

@@ -69,7 +69,7 @@ func (o otlp) judge(reply outbound.Reply, spans int) error {
 		partial, _ := field(reply.Body, 1)
 		message, _ := field(partial, 2)
 		if _, rejected := field(partial, 1); rejected > 0 {
-			return &rejection{partly: rejected < uint64(spans), reason: fmt.Sprintf(
+			return &rejection{partly: true, reason: fmt.Sprintf(
 				"the receiver rejected %d of the %d spans in the request that held this trace: %s", rejected, spans, o.address.quote(string(message)))}
 		}
 		return nil

@@ -42,6 +42,9 @@ func (s *Service) ReplayStep(ctx context.Context, step *jobs.Step) (time.Duratio
 			}
 		}
 		return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+			if err := db.New(tx).ShareDestinations(ctx); err != nil {
+				return fmt.Errorf("lock the destinations: %w", err)
+			}
 			if _, err := db.New(tx).Replay(ctx, replay); err != nil {
 				return fmt.Errorf("queue traces for a replay: %w", err)
 			}

@@ -49,6 +49,9 @@ type Request struct {
 	Kind                  Kind
 	ConnectionID, SpaceID string
 	Params                Params
+	// Supersedes deletes the identical runs that have ended. It is for runs outside any connection that are so frequent
+	// that they would bury the others.
+	Supersedes bool
 }
 
 // Queue adds a run that starts after tx commits. If an identical one is still waiting, it returns that one.
@@ -63,6 +66,11 @@ func (r *Runner) Queue(ctx context.Context, tx pgx.Tx, req Request) (Run, error)
 	})
 	if err != nil {
 		return Run{}, fmt.Errorf("queue a %s run: %w", req.Kind, err)
+	}
+	if req.Supersedes {
+		if err := db.New(tx).DeleteEndedRuns(ctx, row.Lane); err != nil {
+			return Run{}, fmt.Errorf("delete the earlier %s runs: %w", req.Kind, err)
+		}
 	}
 	run := runOf(row)
 	if run.jobID == 0 {

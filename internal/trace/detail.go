@@ -100,25 +100,3 @@ func (t *Trace) Redact() {
 	}
 	t.Steps = steps
 }
-
-// DropRows removes rows in all their forms: results, what other tools returned, tables within texts, and the attributes
-// that we do not model. It changes the steps in place.
-func (t *Trace) DropRows() {
-	t.Telemetry = nil
-	if t.Answer != nil {
-		t.Answer = new(CutTables(*t.Answer, 0))
-	}
-	for i := range t.Steps {
-		step := &t.Steps[i]
-		step.Span, step.Output.Rows = nil, nil
-		if step.Type == ToolStep {
-			step.Output.Text = ""
-		}
-		if HasTable(strings.ReplaceAll(step.Input.Arguments, `\n`, "\n")) {
-			step.Input.Arguments = ""
-		}
-		for _, text := range append(step.Output.Texts(), &step.Input.Question) {
-			*text = CutTables(*text, 0)
-		}
-	}
-}

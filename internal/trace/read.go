@@ -41,18 +41,24 @@ func ByIDIn(ctx context.Context, conn db.DBTX, ids []uuid.UUID) ([]Trace, error)
 	return load(ctx, conn, "t.id = ANY ($1::uuid[])", ids)
 }
 
-// Continuations returns the turns that go on from a trace's approvals and questions.
-func (s *Store) Continuations(ctx context.Context, t *Trace) ([]Continuation, error) {
-	if t.Telemetry == nil {
-		return nil, nil
+// Continuations returns, by trace, the turns that go on from its approvals and questions.
+func (s *Store) Continuations(ctx context.Context, traces []Trace) (map[uuid.UUID][]Continuation, error) {
+	var ids []uuid.UUID
+	for i := range traces {
+		if traces[i].Telemetry != nil {
+			ids = append(ids, traces[i].ID)
+		}
 	}
-	rows, err := db.New(s.pool).ListContinuations(ctx, t.ID)
+	continuations := map[uuid.UUID][]Continuation{}
+	if len(ids) == 0 {
+		return continuations, nil
+	}
+	rows, err := db.New(s.pool).ListContinuations(ctx, ids)
 	if err != nil {
 		return nil, fmt.Errorf("read the turns that continue a trace: %w", err)
 	}
-	continuations := make([]Continuation, len(rows))
-	for i, row := range rows {
-		continuations[i] = Continuation(row)
+	for _, row := range rows {
+		continuations[row.ContinuedID] = append(continuations[row.ContinuedID], Continuation{row.StepID, row.TraceID})
 	}
 	return continuations, nil
 }

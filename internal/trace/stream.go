@@ -9,7 +9,7 @@ import (
 )
 
 // tracesPerLoad bounds the memory of a stream, in which a trace may hold megabytes of rows.
-const tracesPerLoad = 50
+const tracesPerLoad = 25
 
 // Pages hands take every trace that the filter selects and the scope may see, a page at a time and newest first. A
 // window such as "7d" is fixed at the start.

@@ -25,7 +25,11 @@ LEFT JOIN space_versions n ON n.space_key = v.space_key AND n.number = v.number 
 WHERE v.space_key = @space_key AND v.number < @before
 ORDER BY v.number DESC LIMIT @size;
 
--- name: VersionAt :one
-SELECT v.number, v.seen_at, v.hash FROM space_versions v JOIN spaces s ON s.key = v.space_key
-WHERE s.workspace_id = @workspace_id AND s.space_id = @space_id AND v.seen_at <= @at
-ORDER BY v.number DESC LIMIT 1;
+-- name: VersionsAt :many
+SELECT m.place::integer AS place, found.number, found.seen_at, found.hash
+FROM (SELECT generate_subscripts(sqlc.arg(times)::timestamptz[], 1) AS place, unnest(sqlc.arg(times)::timestamptz[]) AS at,
+             unnest(sqlc.arg(workspace_ids)::text[]) AS workspace_id, unnest(sqlc.arg(space_ids)::text[]) AS space_id) m
+CROSS JOIN LATERAL (
+    SELECT v.number, v.seen_at, v.hash FROM space_versions v JOIN spaces s ON s.key = v.space_key
+    WHERE s.workspace_id = m.workspace_id AND s.space_id = m.space_id AND v.seen_at <= m.at
+    ORDER BY v.number DESC LIMIT 1) found;

@@ -50,7 +50,7 @@ WHERE (trace_id, check_id) IN (
     SELECT j.trace_id, j.check_id FROM judgements j WHERE j.due_at <= sqlc.arg(now)::timestamptz FOR UPDATE SKIP LOCKED);
 
 -- name: ListJudgements :many
-SELECT check_id, due_at, reason, topic FROM judgements WHERE trace_id = @trace_id;
+SELECT trace_id, check_id, due_at, reason, topic FROM judgements WHERE trace_id = ANY (sqlc.arg(ids)::uuid[]);
 
 -- name: CountTopics :many
 SELECT j.topic::text AS topic, count(*) AS turns FROM judgements j JOIN check_results r USING (trace_id)

@@ -21,6 +21,9 @@ INSERT INTO findings (trace_id, occurred_at, question_key, person, admins_only, 
 -- name: GetResults :one
 SELECT passed, failed FROM check_results WHERE trace_id = @trace_id;
 
+-- name: ListResults :many
+SELECT trace_id, passed, failed FROM check_results WHERE trace_id = ANY (sqlc.arg(ids)::uuid[]);
+
 -- name: CountResults :many
 SELECT passed, failed, private, count(*) AS turns FROM check_results
 WHERE project_id = @project_id AND occurred_at >= @since

@@ -32,10 +32,11 @@ WHERE NOT d.paused AND d.next_attempt_at <= @now
        WHERE e.destination_id = d.id AND e.pending AND e.changed_at <= sqlc.arg(now)::timestamptz - make_interval(secs => d.settle_seconds)
          AND (NOT e.incomplete OR e.queued_at <= @held_before)
        ORDER BY e.changed_at LIMIT 1)
-  AND NOT EXISTS (SELECT FROM runs r WHERE r.state IN ('queued', 'running') AND r.params ->> 'destination_id' = d.id);
+  AND NOT EXISTS (SELECT FROM runs r WHERE r.state IN ('queued', 'running') AND r.kind = 'delivery' AND r.params ->> 'destination_id' = d.id);
 
 -- name: SetDelivered :exec
-UPDATE destinations SET failures = 0, failing_since = NULL, last_error = NULL, last_sent_at = sqlc.arg(now)::timestamptz, sent = sent + @sent
+UPDATE destinations
+SET failures = 0, rejections = 0, failing_since = NULL, last_error = NULL, last_sent_at = sqlc.arg(now)::timestamptz, sent = sent + @sent
 WHERE id = @id;
 
 -- name: SetFailed :exec
@@ -56,3 +57,13 @@ ON CONFLICT (destination_id, origin) DO UPDATE SET pipeline_id = excluded.pipeli
 
 -- name: ForgetPipelines :exec
 DELETE FROM openlayer_pipelines WHERE destination_id = @destination_id;
+
+-- name: CountRejection :exec
+UPDATE destinations SET rejections = rejections + 1 WHERE id = @id;
+
+-- name: StalledDestinations :many
+SELECT d.id, d.name, d.project_id, d.paused, (d.rejections >= @rejections)::boolean AS rejecting
+FROM destinations d
+WHERE d.rejections >= @rejections
+   OR d.failing_since <= sqlc.arg(failing_before)::timestamptz AND EXISTS (SELECT FROM exports e WHERE e.destination_id = d.id AND e.pending)
+ORDER BY d.created_at, d.id;

@@ -60,3 +60,10 @@ WHERE (trace_id, destination_id) IN (
     WHERE e.destination_id = @destination_id AND e.rejection IS NOT NULL
       AND (cardinality(sqlc.arg(ids)::uuid[]) = 0 OR e.trace_id = ANY (sqlc.arg(ids)::uuid[]))
     ORDER BY e.trace_id FOR NO KEY UPDATE);
+
+-- name: PutLast :exec
+UPDATE exports SET changed_at = greatest(changed_at, @settled_before)
+WHERE destination_id = @destination_id AND trace_id = ANY (sqlc.arg(ids)::uuid[]);
+
+-- name: ForgetExports :exec
+DELETE FROM exports WHERE trace_id = ANY (sqlc.arg(ids)::uuid[]);

@@ -65,3 +65,6 @@ WHERE id IN (
 SELECT * FROM runs
 WHERE state IN ('queued', 'running') AND alive_at < clock_timestamp() - make_interval(secs => sqlc.arg(seconds)::float8)
 FOR NO KEY UPDATE SKIP LOCKED;
+
+-- name: DeleteEndedRuns :exec
+DELETE FROM runs WHERE connection_id IS NULL AND lane = @lane AND state NOT IN ('queued', 'running');

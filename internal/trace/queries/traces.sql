@@ -27,6 +27,6 @@ UPDATE people SET name = coalesce(sqlc.narg(name), name), look_up_at = @look_up_
 WHERE workspace_id = @workspace_id AND user_id = @user_id;
 
 -- name: ListContinuations :many
-SELECT coalesce(s.telemetry ->> 'continues_step', '')::text AS step_id, t.id AS trace_id
+SELECT t.continues_id::uuid AS continued_id, coalesce(s.telemetry ->> 'continues_step', '')::text AS step_id, t.id AS trace_id
 FROM traces t JOIN trace_steps s ON s.trace_id = t.id
-WHERE t.continues_id = sqlc.arg(id)::uuid ORDER BY t.occurred_at;
+WHERE t.continues_id = ANY (sqlc.arg(ids)::uuid[]) ORDER BY t.occurred_at;

@@ -134,25 +134,6 @@ func (q *Queries) SaveConfigurationCheck(ctx context.Context, spaceKey int64, up
 	return err
 }
 
-const versionAt = `-- name: VersionAt :one
-SELECT v.number, v.seen_at, v.hash FROM space_versions v JOIN spaces s ON s.key = v.space_key
-WHERE s.workspace_id = $1 AND s.space_id = $2 AND v.seen_at <= $3
-ORDER BY v.number DESC LIMIT 1
-`
-
-type VersionAtRow struct {
-	Number int64
-	SeenAt time.Time
-	Hash   string
-}
-
-func (q *Queries) VersionAt(ctx context.Context, workspaceID string, spaceID string, at time.Time) (VersionAtRow, error) {
-	row := q.db.QueryRow(ctx, versionAt, workspaceID, spaceID, at)
-	var i VersionAtRow
-	err := row.Scan(&i.Number, &i.SeenAt, &i.Hash)
-	return i, err
-}
-
 const versionContent = `-- name: VersionContent :one
 SELECT content FROM space_versions WHERE space_key = $1 AND number = $2
 `
@@ -162,4 +143,46 @@ func (q *Queries) VersionContent(ctx context.Context, spaceKey int64, number int
 	var content string
 	err := row.Scan(&content)
 	return content, err
+}
+
+const versionsAt = `-- name: VersionsAt :many
+SELECT m.place::integer AS place, found.number, found.seen_at, found.hash
+FROM (SELECT generate_subscripts($1::timestamptz[], 1) AS place, unnest($1::timestamptz[]) AS at,
+             unnest($2::text[]) AS workspace_id, unnest($3::text[]) AS space_id) m
+CROSS JOIN LATERAL (
+    SELECT v.number, v.seen_at, v.hash FROM space_versions v JOIN spaces s ON s.key = v.space_key
+    WHERE s.workspace_id = m.workspace_id AND s.space_id = m.space_id AND v.seen_at <= m.at
+    ORDER BY v.number DESC LIMIT 1) found
+`
+
+type VersionsAtRow struct {
+	Place  int32
+	Number int64
+	SeenAt time.Time
+	Hash   string
+}
+
+func (q *Queries) VersionsAt(ctx context.Context, times []time.Time, workspaceIds []string, spaceIds []string) ([]VersionsAtRow, error) {
+	rows, err := q.db.Query(ctx, versionsAt, times, workspaceIds, spaceIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []VersionsAtRow
+	for rows.Next() {
+		var i VersionsAtRow
+		if err := rows.Scan(
+			&i.Place,
+			&i.Number,
+			&i.SeenAt,
+			&i.Hash,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -117,18 +117,19 @@ func (q *Queries) GetJudge(ctx context.Context) (Judge, error) {
 }
 
 const listJudgements = `-- name: ListJudgements :many
-SELECT check_id, due_at, reason, topic FROM judgements WHERE trace_id = $1
+SELECT trace_id, check_id, due_at, reason, topic FROM judgements WHERE trace_id = ANY ($1::uuid[])
 `
 
 type ListJudgementsRow struct {
+	TraceID uuid.UUID
 	CheckID int32
 	DueAt   *time.Time
 	Reason  string
 	Topic   *string
 }
 
-func (q *Queries) ListJudgements(ctx context.Context, traceID uuid.UUID) ([]ListJudgementsRow, error) {
-	rows, err := q.db.Query(ctx, listJudgements, traceID)
+func (q *Queries) ListJudgements(ctx context.Context, ids []uuid.UUID) ([]ListJudgementsRow, error) {
+	rows, err := q.db.Query(ctx, listJudgements, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -137,6 +138,7 @@ func (q *Queries) ListJudgements(ctx context.Context, traceID uuid.UUID) ([]List
 	for rows.Next() {
 		var i ListJudgementsRow
 		if err := rows.Scan(
+			&i.TraceID,
 			&i.CheckID,
 			&i.DueAt,
 			&i.Reason,

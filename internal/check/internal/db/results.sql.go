@@ -147,6 +147,36 @@ func (q *Queries) GetResults(ctx context.Context, traceID uuid.UUID) (GetResults
 	return i, err
 }
 
+const listResults = `-- name: ListResults :many
+SELECT trace_id, passed, failed FROM check_results WHERE trace_id = ANY ($1::uuid[])
+`
+
+type ListResultsRow struct {
+	TraceID uuid.UUID
+	Passed  []int32
+	Failed  []int32
+}
+
+func (q *Queries) ListResults(ctx context.Context, ids []uuid.UUID) ([]ListResultsRow, error) {
+	rows, err := q.db.Query(ctx, listResults, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListResultsRow
+	for rows.Next() {
+		var i ListResultsRow
+		if err := rows.Scan(&i.TraceID, &i.Passed, &i.Failed); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const lockResults = `-- name: LockResults :many
 SELECT trace_id, version, passed, failed FROM check_results
 WHERE trace_id = ANY ($1::uuid[]) ORDER BY trace_id FOR NO KEY UPDATE

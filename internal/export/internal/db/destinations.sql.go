@@ -25,6 +25,15 @@ func (q *Queries) CountExports(ctx context.Context, id string) (CountExportsRow,
 	return i, err
 }
 
+const countRejection = `-- name: CountRejection :exec
+UPDATE destinations SET rejections = rejections + 1 WHERE id = $1
+`
+
+func (q *Queries) CountRejection(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, countRejection, id)
+	return err
+}
+
 const deleteDestination = `-- name: DeleteDestination :exec
 DELETE FROM destinations WHERE id = $1
 `
@@ -41,7 +50,7 @@ WHERE NOT d.paused AND d.next_attempt_at <= $1
        WHERE e.destination_id = d.id AND e.pending AND e.changed_at <= $1::timestamptz - make_interval(secs => d.settle_seconds)
          AND (NOT e.incomplete OR e.queued_at <= $2)
        ORDER BY e.changed_at LIMIT 1)
-  AND NOT EXISTS (SELECT FROM runs r WHERE r.state IN ('queued', 'running') AND r.params ->> 'destination_id' = d.id)
+  AND NOT EXISTS (SELECT FROM runs r WHERE r.state IN ('queued', 'running') AND r.kind = 'delivery' AND r.params ->> 'destination_id' = d.id)
 `
 
 func (q *Queries) DueDestinations(ctx context.Context, now time.Time, heldBefore time.Time) ([]string, error) {
@@ -94,7 +103,7 @@ func (q *Queries) Hasten(ctx context.Context, now time.Time, iD string) error {
 }
 
 const listDestinations = `-- name: ListDestinations :many
-SELECT id, kind, name, address, project_id, settle_seconds, include_rows, paused, created_at, next_attempt_at, failures, failing_since, last_error, last_sent_at, sent FROM destinations WHERE $1::text = '' OR id = $1 ORDER BY created_at, id
+SELECT id, kind, name, address, project_id, settle_seconds, include_rows, paused, created_at, next_attempt_at, failures, failing_since, last_error, rejections, last_sent_at, sent FROM destinations WHERE $1::text = '' OR id = $1 ORDER BY created_at, id
 `
 
 func (q *Queries) ListDestinations(ctx context.Context, id string) ([]Destination, error) {
@@ -120,6 +129,7 @@ func (q *Queries) ListDestinations(ctx context.Context, id string) ([]Destinatio
 			&i.Failures,
 			&i.FailingSince,
 			&i.LastError,
+			&i.Rejections,
 			&i.LastSentAt,
 			&i.Sent,
 		); err != nil {
@@ -200,7 +210,8 @@ func (q *Queries) SavePipeline(ctx context.Context, destinationID string, origin
 }
 
 const setDelivered = `-- name: SetDelivered :exec
-UPDATE destinations SET failures = 0, failing_since = NULL, last_error = NULL, last_sent_at = $1::timestamptz, sent = sent + $2
+UPDATE destinations
+SET failures = 0, rejections = 0, failing_since = NULL, last_error = NULL, last_sent_at = $1::timestamptz, sent = sent + $2
 WHERE id = $3
 `
 
@@ -240,4 +251,46 @@ SELECT pg_advisory_xact_lock_shared(3, 0)
 func (q *Queries) ShareDestinations(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, shareDestinations)
 	return err
+}
+
+const stalledDestinations = `-- name: StalledDestinations :many
+SELECT d.id, d.name, d.project_id, d.paused, (d.rejections >= $1)::boolean AS rejecting
+FROM destinations d
+WHERE d.rejections >= $1
+   OR d.failing_since <= $2::timestamptz AND EXISTS (SELECT FROM exports e WHERE e.destination_id = d.id AND e.pending)
+ORDER BY d.created_at, d.id
+`
+
+type StalledDestinationsRow struct {
+	ID        string
+	Name      string
+	ProjectID *string
+	Paused    bool
+	Rejecting bool
+}
+
+func (q *Queries) StalledDestinations(ctx context.Context, rejections int32, failingBefore time.Time) ([]StalledDestinationsRow, error) {
+	rows, err := q.db.Query(ctx, stalledDestinations, rejections, failingBefore)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []StalledDestinationsRow
+	for rows.Next() {
+		var i StalledDestinationsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.ProjectID,
+			&i.Paused,
+			&i.Rejecting,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -75,6 +75,15 @@ func (q *Queries) DueExports(ctx context.Context, arg DueExportsParams) ([]DueEx
 	return items, nil
 }
 
+const forgetExports = `-- name: ForgetExports :exec
+DELETE FROM exports WHERE trace_id = ANY ($1::uuid[])
+`
+
+func (q *Queries) ForgetExports(ctx context.Context, ids []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, forgetExports, ids)
+	return err
+}
+
 const listRejected = `-- name: ListRejected :many
 SELECT trace_id, rejection::text FROM exports
 WHERE destination_id = $1 AND rejection IS NOT NULL AND trace_id > $2 ORDER BY trace_id LIMIT $3
@@ -137,6 +146,16 @@ func (q *Queries) NoteChanges(ctx context.Context, arg NoteChangesParams) error 
 		arg.Ratings,
 		arg.Incomplete,
 	)
+	return err
+}
+
+const putLast = `-- name: PutLast :exec
+UPDATE exports SET changed_at = greatest(changed_at, $1)
+WHERE destination_id = $2 AND trace_id = ANY ($3::uuid[])
+`
+
+func (q *Queries) PutLast(ctx context.Context, settledBefore time.Time, destinationID string, ids []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, putLast, settledBefore, destinationID, ids)
 	return err
 }
 

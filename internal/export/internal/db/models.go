@@ -20,6 +20,7 @@ type Destination struct {
 	Failures      int32
 	FailingSince  *time.Time
 	LastError     *string
+	Rejections    int32
 	LastSentAt    *time.Time
 	Sent          int64
 }

@@ -93,6 +93,15 @@ func (q *Queries) CancelRuns(ctx context.Context, arg CancelRunsParams) error {
 	return err
 }
 
+const deleteEndedRuns = `-- name: DeleteEndedRuns :exec
+DELETE FROM runs WHERE connection_id IS NULL AND lane = $1 AND state NOT IN ('queued', 'running')
+`
+
+func (q *Queries) DeleteEndedRuns(ctx context.Context, lane string) error {
+	_, err := q.db.Exec(ctx, deleteEndedRuns, lane)
+	return err
+}
+
 const finishRun = `-- name: FinishRun :execrows
 UPDATE runs SET state = $1, error = $2, finished_at = $3::timestamptz, requests = requests + $4
 WHERE id = $5 AND state IN ('queued', 'running') AND job_id = $6

@@ -62,18 +62,19 @@ func (q *Queries) DeleteTraces(ctx context.Context, ids []uuid.UUID) error {
 }
 
 const listContinuations = `-- name: ListContinuations :many
-SELECT coalesce(s.telemetry ->> 'continues_step', '')::text AS step_id, t.id AS trace_id
+SELECT t.continues_id::uuid AS continued_id, coalesce(s.telemetry ->> 'continues_step', '')::text AS step_id, t.id AS trace_id
 FROM traces t JOIN trace_steps s ON s.trace_id = t.id
-WHERE t.continues_id = $1::uuid ORDER BY t.occurred_at
+WHERE t.continues_id = ANY ($1::uuid[]) ORDER BY t.occurred_at
 `
 
 type ListContinuationsRow struct {
-	StepID  string
-	TraceID uuid.UUID
+	ContinuedID uuid.UUID
+	StepID      string
+	TraceID     uuid.UUID
 }
 
-func (q *Queries) ListContinuations(ctx context.Context, id uuid.UUID) ([]ListContinuationsRow, error) {
-	rows, err := q.db.Query(ctx, listContinuations, id)
+func (q *Queries) ListContinuations(ctx context.Context, ids []uuid.UUID) ([]ListContinuationsRow, error) {
+	rows, err := q.db.Query(ctx, listContinuations, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +82,7 @@ func (q *Queries) ListContinuations(ctx context.Context, id uuid.UUID) ([]ListCo
 	var items []ListContinuationsRow
 	for rows.Next() {
 		var i ListContinuationsRow
-		if err := rows.Scan(&i.StepID, &i.TraceID); err != nil {
+		if err := rows.Scan(&i.ContinuedID, &i.StepID, &i.TraceID); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
