@@ -7,7 +7,7 @@ tool = $(if $(shell $(1) version 2>/dev/null | grep -Fw -e $(2) -e v$(2)),$(shel
 SQLC := $(call tool,sqlc,$(SQLC_VERSION))
 LINT := $(call tool,golangci-lint,$(LINT_VERSION))
 
-.PHONY: bench build test test-all soak test-sdk lint generate tools
+.PHONY: bench build test test-all soak test-sdk test-spark lint generate tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/genietrail ./cmd/genietrail
@@ -33,6 +33,10 @@ soak:
 # SDK_PYTHON names a Python that has databricks-sdk.
 test-sdk:
 	go test -tags sdk ./e2e -run TestOfficialSDK -v -count=1
+
+# SPARK_PYTHON names a Python that has pyspark 4.1. Java must be on the PATH.
+test-spark:
+	go test -tags spark ./sync/table -run TestRealSpark -v -count=1
 
 lint: $(LINT)
 	$(LINT) run

@@ -102,7 +102,7 @@ func (c Cause) explain() (problem, remedy string) {
 	case CauseWarehouse:
 		return "the SQL warehouse cannot be used", "check its id, that it can start, and that the identity has CAN USE on it"
 	case CauseNoTable:
-		return "the table was not found", "check its name in Catalog Explorer"
+		return "the table was not found", "check its name in Catalog Explorer, and that its catalog is open to this workspace"
 	case CauseGrant:
 		return "the identity may not read the table", "grant it USE CATALOG on the catalog, USE SCHEMA on the schema and SELECT on the table"
 	case CauseNotAllowed:

@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"strconv"
@@ -120,7 +121,8 @@ func (c *Client) Spans(ctx context.Context, table TraceTable, from, to time.Time
 func spanOf(row []scalar) Span {
 	var fields fieldReader
 	span := Span{
-		TraceID: strings.ToLower(string(row[2])), ID: strings.ToLower(string(row[3])), ParentID: strings.ToLower(string(row[4])),
+		// A row without ids stands alone, under that of its record.
+		TraceID: strings.ToLower(string(cmp.Or(row[2], row[1]))), ID: strings.ToLower(string(cmp.Or(row[3], row[1]))), ParentID: strings.ToLower(string(row[4])),
 		Service: string(row[5]), WorkspaceID: string(row[6]), Name: string(row[7]), Kind: string(row[8]),
 		Start: fields.nanoseconds(row[9]), End: fields.nanoseconds(row[10]),
 		Failed: row[11] == "STATUS_CODE_ERROR", StatusMessage: string(row[12]), Cut: fields.integer(row[13]) > 0,

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	spansSuffix       = "_otel_spans"
-	annotationsSuffix = "_otel_annotations"
+	spansSuffix       = "otel_spans"
+	annotationsSuffix = "otel_annotations"
 )
 
 var (

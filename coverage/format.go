@@ -8,12 +8,13 @@ import (
 	"time"
 
 	"github.com/genietrail/genietrail/internal/sheet"
+	"github.com/genietrail/genietrail/internal/trace"
 )
 
-// WriteCSV writes the report as a row per space.
+// WriteCSV writes the report as a row per space and product.
 func (r *Report) WriteCSV(out io.Writer) error {
 	w := sheet.New(out, "connection", "workspace_id", "space_id", "title", "registration", "state", "remedy", "since", "paused",
-		"can_manage", "turns", "last_synced_at", "complete_from", "complete_as_of")
+		"can_manage", "turns", "last_synced_at", "complete_from", "complete_as_of", "source")
 	for _, section := range r.Connections {
 		for _, s := range section.Spaces {
 			canManage := ""
@@ -22,7 +23,11 @@ func (r *Report) WriteCSV(out io.Writer) error {
 			}
 			w.Row(section.Name, s.WorkspaceID, s.ID, s.Title, string(s.Registration), string(s.Coverage.State), s.Coverage.Remedy,
 				sheet.Time(&s.Coverage.Since), strconv.FormatBool(s.Coverage.Paused), canManage, strconv.FormatInt(s.Turns, 10),
-				sheet.Time(s.LastSyncedAt), sheet.Time(s.CompleteFrom), sheet.Time(s.CompleteAsOf))
+				sheet.Time(s.LastSyncedAt), sheet.Time(s.CompleteFrom), sheet.Time(s.CompleteAsOf), string(trace.GenieSpace))
+		}
+		for _, p := range section.Products {
+			w.Row(section.Name, section.WorkspaceID, "", p.Name, "", string(p.State), p.Remedy, "", strconv.FormatBool(p.Paused), "",
+				strconv.FormatInt(p.Turns, 10), sheet.Time(p.CompleteAsOf), sheet.Time(p.CompleteFrom), sheet.Time(p.CompleteAsOf), string(p.Source))
 		}
 	}
 	return w.Flush()
@@ -52,9 +57,25 @@ func (r *Report) WriteMarkdown(out io.Writer) error {
 				s.Coverage.State, paused, s.Turns, stampOr(s.CompleteAsOf, ""), asText(s.Coverage.Remedy))
 		}
 		md.WriteString("\n")
+		writeProducts(&md, section.Products)
 	}
 	_, err := io.WriteString(out, md.String())
 	return err
+}
+
+func writeProducts(md *strings.Builder, products []Product) {
+	if len(products) == 0 {
+		return
+	}
+	md.WriteString("| Product | Coverage | Turns | Complete as of | Remedy |\n|---|---|--:|---|---|\n")
+	for _, p := range products {
+		paused := ""
+		if p.Paused {
+			paused = " (paused)"
+		}
+		fmt.Fprintf(md, "| %s | `%s`%s | %d | %s | %s |\n", asText(p.Name), p.State, paused, p.Turns, stampOr(p.CompleteAsOf, ""), asText(p.Remedy))
+	}
+	fmt.Fprintf(md, "\n%s\n\n", BestEffortNote)
 }
 
 func (t *Totals) writeMarkdown(md *strings.Builder) {

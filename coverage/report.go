@@ -61,16 +61,18 @@ type Section struct {
 	ScanPaused   bool             `json:"scan_paused"`
 	SyncPaused   bool             `json:"sync_paused"`
 	Totals
-	Notes  []string `json:"notes" nullable:"false"`
-	Spaces []Space  `json:"spaces" nullable:"false"`
+	Notes    []string  `json:"notes" nullable:"false"`
+	Spaces   []Space   `json:"spaces" nullable:"false"`
+	Products []Product `json:"products" nullable:"false" doc:"What comes from the trace table"`
 }
 
 // Report is the coverage of the whole estate.
 type Report struct {
-	GeneratedAt time.Time `json:"generated_at"`
-	Note        string    `json:"note"`
-	Total       Totals    `json:"total"`
-	Connections []Section `json:"connections" nullable:"false"`
+	GeneratedAt  time.Time `json:"generated_at"`
+	Note         string    `json:"note"`
+	ProductsNote string    `json:"products_note"`
+	Total        Totals    `json:"total"`
+	Connections  []Section `json:"connections" nullable:"false"`
 }
 
 // Describe adds coverage and progress to some of a connection's spaces.
@@ -107,14 +109,14 @@ func (s *Service) Describe(ctx context.Context, conn inventory.Connection, space
 
 // NewReport returns a report of no connections.
 func (s *Service) NewReport() Report {
-	return Report{GeneratedAt: s.now(), Note: unseenNote, Total: newTotals(), Connections: []Section{}}
+	return Report{GeneratedAt: s.now(), Note: unseenNote, ProductsNote: BestEffortNote, Total: newTotals(), Connections: []Section{}}
 }
 
-// Add puts a connection into the report, with the given spaces.
-func (r *Report) Add(conn inventory.Connection, spaces []Space) {
+// Add puts a connection into the report, with the given spaces and products.
+func (r *Report) Add(conn inventory.Connection, spaces []Space, products []Product) {
 	section := Section{
 		ConnectionID: conn.ID, Name: conn.Name, Host: conn.Host, WorkspaceID: conn.WorkspaceID, Status: conn.Status,
-		LastError: conn.LastError, ScanPaused: conn.ScanPaused, SyncPaused: conn.SyncPaused, Totals: newTotals(), Spaces: spaces,
+		LastError: conn.LastError, ScanPaused: conn.ScanPaused, SyncPaused: conn.SyncPaused, Totals: newTotals(), Spaces: spaces, Products: products,
 	}
 	section.add(conn, spaces)
 	r.Total.add(conn, spaces)

@@ -3,6 +3,7 @@ package coverage
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,7 +29,7 @@ const (
 	MonitoringActive    State = "monitoring_active"
 )
 
-// States returns every state, in the order in which they are tried.
+// States returns every state of a space, in the order in which they are tried.
 func States() []State {
 	return []State{
 		NoLongerVisible, IgnoredByPolicy, NotMonitored, AuthenticationError, MissingCanManage, SyncFailing,
@@ -36,10 +37,15 @@ func States() []State {
 	}
 }
 
-// Gap reports whether the state means that a registered space's conversations do not all arrive.
+// Gap reports whether the state means that the turns of a registered space, or of a product that is read, do not all arrive.
 func (s State) Gap() bool {
-	return s == AuthenticationError || s == MissingCanManage || s == SyncFailing || s == ChatSharingDisabled || s == PartialData
+	return slices.Contains([]State{
+		AuthenticationError, MissingCanManage, SyncFailing, ChatSharingDisabled, PartialData,
+		TableNotFound, MissingGrant, WarehouseUnusable, RatingsUnreadable,
+	}, s)
 }
+
+const rejectedRemedy = "Databricks rejects the connection's credential. Replace it."
 
 // Facts is all that a space's coverage follows from. A time that does not apply is zero.
 type Facts struct {
@@ -100,7 +106,7 @@ func (f Facts) blocked() (Verdict, bool) {
 	case !s.Registered():
 		return verdict(NotMonitored, "Register the space to import its conversations.")
 	case f.Connection.Status == inventory.StatusAuthenticationError:
-		return verdict(AuthenticationError, "Databricks rejects the connection's credential. Replace it.")
+		return verdict(AuthenticationError, rejectedRemedy)
 	case !s.Readable():
 		return verdict(MissingCanManage, "In Databricks, share the space with genietrail's identity and grant it CAN MANAGE.")
 	case f.ListError != "":

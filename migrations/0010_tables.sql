@@ -9,13 +9,16 @@ CREATE TABLE trace_tables (
     schedule       text NOT NULL,
     services       text[] NOT NULL,
     all_workspaces boolean NOT NULL,
-    enabled_at     timestamptz NOT NULL,
+    -- When it was last saved, or a read last got on.
+    progress_at    timestamptz NOT NULL,
     next_read_at   timestamptz NOT NULL,
     complete_from  timestamptz NOT NULL,
     -- The start of the last read that went to its end.
     complete_as_of timestamptz,
     -- Ratings changed since then are still to be read.
     ratings_from   timestamptz NOT NULL,
+    -- Counts the times that spans were stored, whose ratings a read already under way may have passed over.
+    ratings_round  bigint NOT NULL DEFAULT 0,
     error_cause    text,
     error          text,
     error_at       timestamptz,

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/url"
@@ -18,7 +19,7 @@ import (
 const maxNamedPerRemedy = 5
 
 type coverageCommand struct {
-	Check  bool   `help:"Fail when a registered space has a gap, for cron and CI."`
+	Check  bool   `help:"Fail when a registered space or a product that is read has a gap, for cron and CI."`
 	Format string `placeholder:"FORMAT" choices:"table,json,csv,markdown" help:"table (the default), json, csv or markdown."`
 	remote
 }
@@ -57,8 +58,15 @@ func (c coverageCommand) Run(ctx context.Context) error {
 	default:
 		printCoverage(os.Stdout, report)
 	}
-	if err != nil || !c.Check || report.Total.Gaps == 0 {
+	if err != nil || !c.Check {
 		return err
+	}
+	return errors.Join(spaceGaps(report), productGaps(report))
+}
+
+func spaceGaps(report coverage.Report) error {
+	if report.Total.Gaps == 0 {
+		return nil
 	}
 	var gaps []coverage.Space
 	for _, section := range report.Connections {
@@ -90,6 +98,7 @@ func printCoverage(out io.Writer, report coverage.Report) {
 	}
 	for _, section := range report.Connections {
 		s.section(section, report.GeneratedAt)
+		s.products(section.Products, report.GeneratedAt)
 		s.blank()
 	}
 	if len(report.Connections) > 1 {
@@ -200,7 +209,7 @@ func urgency(state coverage.State) int {
 
 func stateLook(state coverage.State) style {
 	switch {
-	case state == coverage.PartialData:
+	case state == coverage.PartialData || state == coverage.RatingsUnreadable:
 		return yellow
 	case state.Gap():
 		return red

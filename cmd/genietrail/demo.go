@@ -103,8 +103,12 @@ func firstCoverage(ctx context.Context, s *service) (coverage.Report, error) {
 	}
 	for {
 		report, err := s.app.Coverage(ctx, access.Operator())
-		if err != nil || report.Total.LastSyncAt != nil && !slices.ContainsFunc(report.Connections[0].Spaces, pending) {
+		if err != nil {
 			return report, err
+		}
+		section := report.Connections[0]
+		if section.LastSyncAt != nil && !slices.ContainsFunc(section.Spaces, pending) && section.Products[0].State != coverage.AwaitingFirstSync {
+			return report, nil
 		}
 		select {
 		case <-time.After(100 * time.Millisecond):

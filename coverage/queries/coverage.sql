@@ -56,3 +56,23 @@ WHERE s.key = ANY (@space_keys::bigint[]);
 
 -- name: ListChanges :many
 SELECT id, state, remedy, since FROM coverage_changes WHERE space_key = @space_key AND id < @before ORDER BY id DESC LIMIT @size;
+
+-- name: ListProductFacts :many
+-- The evidence is a product's turns in the 24 hours up to its newest one, less those that may still have been running.
+SELECT p.source, p.name, p.project_id, t.schedule, t.progress_at, t.complete_from, t.complete_as_of, t.error_cause, t.error,
+       t.error_at, t.ratings_error, n.turns::bigint AS turns, coalesce(w.start, 'epoch')::timestamptz AS evidence_from,
+       (SELECT count(*) FROM traces x
+        WHERE x.partial AND x.project_id = p.project_id AND x.space_id IS NULL AND (t.all_workspaces OR x.workspace_id = t.workspace_id)
+          AND x.occurred_at >= w.start
+          AND (x.asked_at IS NOT NULL OR x.occurred_at < t.complete_as_of - make_interval(secs => sqlc.arg(longest_turn)::float8))) AS partial
+FROM trace_tables t
+JOIN product_projects p ON p.source <> 'gateway' OR p.name = ANY (t.services)
+CROSS JOIN LATERAL (
+    SELECT coalesce(sum(c.turns), 0) AS turns FROM turn_counts c
+    WHERE c.space_id = p.source || '/' || p.name AND (t.all_workspaces OR c.workspace_id = t.workspace_id)) n
+CROSS JOIN LATERAL (
+    SELECT (SELECT x.occurred_at FROM traces x
+            WHERE n.turns > 0 AND x.project_id = p.project_id AND (t.all_workspaces OR x.workspace_id = t.workspace_id)
+            ORDER BY x.occurred_at DESC LIMIT 1) - interval '24 hours' AS start OFFSET 0) w
+WHERE t.connection_id = sqlc.arg(connection_id)::text
+ORDER BY p.source DESC, p.name;

@@ -52,7 +52,10 @@ func States() []string {
 
 func (s *Service) findLostCoverage(ctx context.Context, tx pgx.Tx, _ []Rule) ([]Finding, error) {
 	spaces, err := db.New(tx).UncoveredSpaces(ctx, s.Now().Add(-recentGap))
-	var findings []Finding
+	if err != nil {
+		return nil, err
+	}
+	findings, err := findFailingTables(ctx, tx)
 	for _, space := range spaces {
 		first := slices.Index(States(), space.State)
 		if space.State == awaitingFirstSync { // no loss itself, but it hides what the evidence would say

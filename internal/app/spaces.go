@@ -24,10 +24,10 @@ func (a *App) narrow(ctx context.Context, caller access.Caller, conn inventory.C
 		return conn, spaces, err
 	}
 	spaces = slices.DeleteFunc(spaces, func(s inventory.Space) bool { return s.ProjectID == nil || !scope(caller).Covers(*s.ProjectID) })
+	conn.IgnoreRules, conn.LastError, conn.DefaultPolicyProjectID = "", nil, nil
 	if len(spaces) == 0 {
 		return conn, nil, problem.NotFound("connection", conn.ID)
 	}
-	conn.IgnoreRules, conn.LastError, conn.DefaultPolicyProjectID = "", nil, nil
 	return conn, spaces, nil
 }
 
@@ -85,18 +85,22 @@ func (a *App) Coverage(ctx context.Context, caller access.Caller) (coverage.Repo
 		return report, err
 	}
 	for _, conn := range all {
-		conn, spaces, err := a.narrow(ctx, caller, conn)
-		if problem.Is(err, http.StatusNotFound) {
-			continue
-		}
+		products, err := a.products(ctx, caller, conn)
 		if err != nil {
 			return report, err
+		}
+		conn, spaces, err := a.narrow(ctx, caller, conn)
+		if err != nil && !problem.Is(err, http.StatusNotFound) {
+			return report, err
+		}
+		if len(spaces)+len(products) == 0 {
+			continue
 		}
 		described, err := a.coverage.Describe(ctx, conn, spaces)
 		if err != nil {
 			return report, err
 		}
-		report.Add(conn, described)
+		report.Add(conn, described, products)
 	}
 	return report, nil
 }

@@ -3,12 +3,15 @@ package app
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/genietrail/genietrail/coverage"
 	"github.com/genietrail/genietrail/internal/access"
 	"github.com/genietrail/genietrail/internal/jobs"
 	"github.com/genietrail/genietrail/internal/trace"
+	"github.com/genietrail/genietrail/inventory"
 	"github.com/genietrail/genietrail/sync/table"
 )
 
@@ -64,6 +67,14 @@ func (a *App) BackfillTraceTable(ctx context.Context, caller access.Caller, conn
 		}
 		return a.tables.Queue(ctx, tx, connectionID, table.Backfill, jobs.Params{From: start, To: end})
 	})
+}
+
+// products returns the coverage of those of a connection's products that the caller may see.
+func (a *App) products(ctx context.Context, caller access.Caller, conn inventory.Connection) ([]coverage.Product, error) {
+	products, err := a.coverage.Products(ctx, conn)
+	return slices.DeleteFunc(products, func(p coverage.Product) bool {
+		return !caller.IsAdmin() && (p.ProjectID == nil || !scope(caller).Covers(*p.ProjectID))
+	}), err
 }
 
 func (a *App) readDueTables(ctx context.Context) error {

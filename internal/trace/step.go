@@ -66,7 +66,7 @@ type Output struct {
 	SuggestedQuestions  []string  `json:"suggested_questions,omitempty"`
 	Error               string    `json:"error,omitempty"`
 	Outcome             string    `json:"outcome,omitempty" doc:"As the product reported it"`
-	AssetID             string    `json:"asset_id,omitempty" doc:"The id in a tool's result, if it is short and has one"`
+	AssetID             string    `json:"asset_id,omitempty" doc:"The id in the result of a tool that changes an asset"`
 	Verdicts            []Verdict `json:"verdicts,omitempty"`
 
 	StatementID string      `json:"statement_id,omitempty"`

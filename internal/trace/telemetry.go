@@ -2,6 +2,7 @@ package trace
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -73,6 +74,11 @@ type Verdict struct {
 	Phase        string `json:"phase,omitempty"`
 	DryRunAction string `json:"dry_run_action,omitempty" doc:"What the policy would have done, had it been enforced"`
 	DryRunReason string `json:"dry_run_reason,omitempty"`
+}
+
+// Blocks reports whether the policy denied the call or held it for approval. A dry run does neither.
+func (v Verdict) Blocks() bool {
+	return v.DryRunAction == "" && (strings.EqualFold(v.Action, "DENY") || strings.EqualFold(v.Action, "ASK"))
 }
 
 // Continuation is a turn that goes on from a step in which Genie asked for an approval or an answer.

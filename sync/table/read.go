@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// A span that arrives more than spanOverlap after its start is found only by a backfill.
+	// A span or a rating that arrives more than its overlap after its time is found only by a backfill.
 	spanOverlap   = 7 * 24 * time.Hour
 	ratingOverlap = 24 * time.Hour
 	// Hours are read together up to this many spans, which bounds what each statement has to sort.
@@ -45,7 +45,11 @@ func (s *Service) Step(ctx context.Context, step *jobs.Step, conn inventory.Conn
 	} else if err != nil {
 		return 0, err
 	}
-	if r.client, err = s.Inventory.Client(conn, step, pace.Sync); err != nil {
+	priority := pace.Sync
+	if step.Kind == Backfill {
+		priority = pace.Backfill
+	}
+	if r.client, err = s.Inventory.Client(conn, step, priority); err != nil {
 		return 0, err
 	}
 	if r.targets, err = productTargets(ctx, s.Pool); err != nil {
@@ -55,7 +59,7 @@ func (s *Service) Step(ctx context.Context, step *jobs.Step, conn inventory.Conn
 	from, to := r.window(startedAt)
 	earliest, failure := r.readSpans(ctx, from, to)
 	if failure == nil {
-		failure = r.readRatings(ctx)
+		failure = r.readRatings(ctx, from)
 	}
 	if failure != nil && (connector.CauseOf(failure) == "" || errors.Is(failure, pace.ErrNoBudget)) {
 		return 0, failure
@@ -134,13 +138,17 @@ func changedRanges(census []connector.Hour, read map[connector.Hour]bool) [][]co
 }
 
 // readRatings goes on without ratings when their table is missing or not granted: it may not exist before the first one.
-func (r *reading) readRatings(ctx context.Context) error {
+func (r *reading) readRatings(ctx context.Context, windowStart time.Time) error {
 	startedAt := r.Now()
 	table, err := r.Get(ctx, r.conn.ID) // reading spans may have moved the time back
 	if err != nil {
 		return err
 	}
-	failure := r.client.Feedback(ctx, table.selection(), table.ratingsFrom, func(changes []connector.Feedback) error {
+	from := table.ratingsFrom
+	if r.step.Kind == Backfill && windowStart.Before(from) {
+		from = windowStart
+	}
+	failure := r.client.Feedback(ctx, table.selection(), from, func(changes []connector.Feedback) error {
 		return r.storeRatings(ctx, changes)
 	})
 	if failure != nil && !slices.Contains([]connector.Cause{connector.CauseNoTable, connector.CauseGrant}, connector.CauseOf(failure)) {
@@ -150,7 +158,7 @@ func (r *reading) readRatings(ctx context.Context) error {
 		if failure != nil {
 			return jobs.Progress{}, q.SetRatingsFailed(ctx, failure.Error(), table.workspaceID)
 		}
-		return jobs.Progress{}, q.SetRatingsRead(ctx, table.ratingsFrom, startedAt.Add(-ratingOverlap), table.workspaceID)
+		return jobs.Progress{}, q.SetRatingsRead(ctx, table.ratingsRound, startedAt.Add(-ratingOverlap), table.workspaceID)
 	})
 }
 
@@ -165,7 +173,7 @@ func (r *reading) finish(ctx context.Context, tx pgx.Tx, startedAt, from, to tim
 	case failure != nil && r.step.Kind == Sync:
 		err = q.SetFailed(ctx, db.SetFailedParams{WorkspaceID: r.table.workspaceID, Cause: string(connector.CauseOf(failure)), Error: message, Now: r.Now()})
 	case failure == nil && r.step.Kind == Sync:
-		err = q.SetRead(ctx, startedAt, r.table.workspaceID)
+		err = q.SetRead(ctx, startedAt, r.Now(), r.table.workspaceID)
 	case failure == nil:
 		err = q.ExtendReach(ctx, from, r.table.workspaceID, to)
 	}

@@ -86,7 +86,7 @@ func (r *reading) write(ctx context.Context, ids []uuid.UUID, change func(uuid.U
 }
 
 func (r *reading) storeHours(ctx context.Context, hours []connector.Hour) error {
-	read := db.SaveHoursParams{WorkspaceID: r.table.workspaceID}
+	read := db.SaveHoursParams{WorkspaceID: r.table.workspaceID, Now: r.Now()}
 	for _, hour := range hours {
 		read.Hours, read.Spans, read.LastRecords = append(read.Hours, hour.Start), append(read.Spans, hour.Spans), append(read.LastRecords, hour.LastRecord)
 	}

@@ -60,8 +60,9 @@ type Table struct {
 	LastError     *string    `json:"last_error"`
 	RatingsError  *string    `json:"ratings_error" doc:"Why the table of annotations could not be read"`
 
-	workspaceID string
-	ratingsFrom time.Time
+	workspaceID  string
+	ratingsFrom  time.Time
+	ratingsRound int64
 }
 
 // Get returns a connection's table. While there is none, the error is a 404.
@@ -80,7 +81,7 @@ func get(ctx context.Context, conn db.DBTX, connectionID string) (Table, error) 
 	return Table{
 		Name: row.TableName, WarehouseID: row.WarehouseID, Schedule: row.Schedule, Services: row.Services, AllWorkspaces: row.AllWorkspaces,
 		NextReadAt: row.NextReadAt, CompleteFrom: row.CompleteFrom, CompleteAsOf: row.CompleteAsOf, LastError: row.Error,
-		RatingsError: row.RatingsError, workspaceID: row.WorkspaceID, ratingsFrom: row.RatingsFrom,
+		RatingsError: row.RatingsError, workspaceID: row.WorkspaceID, ratingsFrom: row.RatingsFrom, ratingsRound: row.RatingsRound,
 	}, nil
 }
 

@@ -185,6 +185,79 @@ func (q *Queries) ListFacts(ctx context.Context, connectionID string) ([]ListFac
 	return items, nil
 }
 
+const listProductFacts = `-- name: ListProductFacts :many
+SELECT p.source, p.name, p.project_id, t.schedule, t.progress_at, t.complete_from, t.complete_as_of, t.error_cause, t.error,
+       t.error_at, t.ratings_error, n.turns::bigint AS turns, coalesce(w.start, 'epoch')::timestamptz AS evidence_from,
+       (SELECT count(*) FROM traces x
+        WHERE x.partial AND x.project_id = p.project_id AND x.space_id IS NULL AND (t.all_workspaces OR x.workspace_id = t.workspace_id)
+          AND x.occurred_at >= w.start
+          AND (x.asked_at IS NOT NULL OR x.occurred_at < t.complete_as_of - make_interval(secs => $1::float8))) AS partial
+FROM trace_tables t
+JOIN product_projects p ON p.source <> 'gateway' OR p.name = ANY (t.services)
+CROSS JOIN LATERAL (
+    SELECT coalesce(sum(c.turns), 0) AS turns FROM turn_counts c
+    WHERE c.space_id = p.source || '/' || p.name AND (t.all_workspaces OR c.workspace_id = t.workspace_id)) n
+CROSS JOIN LATERAL (
+    SELECT (SELECT x.occurred_at FROM traces x
+            WHERE n.turns > 0 AND x.project_id = p.project_id AND (t.all_workspaces OR x.workspace_id = t.workspace_id)
+            ORDER BY x.occurred_at DESC LIMIT 1) - interval '24 hours' AS start OFFSET 0) w
+WHERE t.connection_id = $2::text
+ORDER BY p.source DESC, p.name
+`
+
+type ListProductFactsRow struct {
+	Source       string
+	Name         string
+	ProjectID    string
+	Schedule     string
+	ProgressAt   time.Time
+	CompleteFrom time.Time
+	CompleteAsOf *time.Time
+	ErrorCause   *string
+	Error        *string
+	ErrorAt      *time.Time
+	RatingsError *string
+	Turns        int64
+	EvidenceFrom time.Time
+	Partial      int64
+}
+
+// The evidence is a product's turns in the 24 hours up to its newest one, less those that may still have been running.
+func (q *Queries) ListProductFacts(ctx context.Context, longestTurn float64, connectionID string) ([]ListProductFactsRow, error) {
+	rows, err := q.db.Query(ctx, listProductFacts, longestTurn, connectionID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListProductFactsRow
+	for rows.Next() {
+		var i ListProductFactsRow
+		if err := rows.Scan(
+			&i.Source,
+			&i.Name,
+			&i.ProjectID,
+			&i.Schedule,
+			&i.ProgressAt,
+			&i.CompleteFrom,
+			&i.CompleteAsOf,
+			&i.ErrorCause,
+			&i.Error,
+			&i.ErrorAt,
+			&i.RatingsError,
+			&i.Turns,
+			&i.EvidenceFrom,
+			&i.Partial,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const saveCoverage = `-- name: SaveCoverage :exec
 WITH fresh AS (
     SELECT unnest($1::bigint[]) AS space_key, unnest($2::text[]) AS state, unnest($3::text[]) AS remedy,

@@ -50,3 +50,8 @@ ORDER BY k.name, lower(p.name), p.id;
 
 -- name: CheckNames :many
 SELECT DISTINCT name FROM checks ORDER BY name;
+
+-- name: FailingTables :many
+SELECT c.id, c.name,
+       ARRAY(SELECT p.project_id FROM product_projects p WHERE p.source <> 'gateway' OR p.name = ANY (t.services))::text[] AS project_ids
+FROM trace_tables t JOIN connections c ON c.id = t.connection_id WHERE t.error IS NOT NULL ORDER BY c.id;

@@ -32,7 +32,7 @@ func (r *reader) messages(key, role string) said {
 	raw := r.peek(key)
 	var list []message
 	if raw != "" && json.Unmarshal([]byte(raw), &list) != nil {
-		if r.resultRows == 0 && strings.Contains(raw, "tool_call_response") {
+		if r.resultRows == 0 && strings.Contains(raw, `"tool`) {
 			r.Cut = true
 			return said{}
 		}

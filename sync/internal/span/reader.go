@@ -1,9 +1,11 @@
 package span
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"maps"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -15,12 +17,16 @@ const (
 	genieOne  = "databricks.genie."
 	genieCode = "databricks.genie_code."
 
+	maxNameBytes = 300
+
 	inputMessages  = "gen_ai.input.messages"
 	outputMessages = "gen_ai.output.messages"
 	toolResult     = "gen_ai.tool.call.result"
 	spanInputs     = "mlflow.spanInputs"
 	spanOutputs    = "mlflow.spanOutputs"
 )
+
+var payloadInEvent = regexp.MustCompile(`transformed_message|"gen_ai\.|"mlflow\.span`)
 
 // reader takes from a span the attributes that we model. What is left over is kept as it came.
 type reader struct {
@@ -63,36 +69,50 @@ func (r *reader) take(keys ...string) string {
 	return ""
 }
 
+// takeName is take for an id or a code.
+func (r *reader) takeName(keys ...string) string { return asName(r.take(keys...)) }
+
+// asName cuts an id or a code to what an index can hold, so that one bad span cannot stop the table.
+func asName(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxNameBytes)], "") }
+
 func (r *reader) takeCount(key string) *int64 {
-	n, err := strconv.ParseInt(r.peek(key), 10, 64)
-	if err != nil || n < 0 || n > 1<<40 {
+	n := countOf(r.Attributes[key])
+	if n != nil {
+		delete(r.Attributes, key)
+	}
+	return n
+}
+
+func countOf(raw json.RawMessage) *int64 {
+	n, err := strconv.ParseInt(textOf(raw), 10, 32)
+	if err != nil || n < 0 {
 		return nil
 	}
-	delete(r.Attributes, key)
 	return &n
 }
 
 // identify notes what any span may say of its turn.
 func (r *reader) identify(t *trace.Trace) {
-	name, id := r.take("enduser.id"), r.take("databricks.principal_id", genieOne+"requester_id")
+	name, id := r.takeName("enduser.id"), r.takeName("databricks.principal_id", genieOne+"requester_id")
 	if id != "" && (t.UserID == nil || t.UserName != nil && *t.UserID == *t.UserName) {
 		t.UserID = &id
 	}
 	t.UserID, t.UserName = cmp.Or(t.UserID, orNil(name)), cmp.Or(t.UserName, orNil(name))
-	t.WorkspaceID = cmp.Or(t.WorkspaceID, r.WorkspaceID)
-	t.ConversationID = cmp.Or(r.take("gen_ai.conversation.id"), t.ConversationID)
-	t.MessageID = cmp.Or(r.take(genieOne+"response_id"), t.MessageID)
+	t.WorkspaceID = cmp.Or(t.WorkspaceID, asName(r.WorkspaceID))
+	t.ConversationID = cmp.Or(r.takeName("gen_ai.conversation.id"), t.ConversationID)
+	t.MessageID = cmp.Or(r.takeName(genieOne+"response_id"), t.MessageID)
 }
 
 // rest returns what has not been taken. The attributes that carry whole payloads may hold rows in any form, so they are
-// kept only where rows are, and within the same size.
+// kept only where rows are, and only while a table in them would be within the same limits.
 func (r *reader) rest() *trace.Span {
 	for _, key := range []string{inputMessages, outputMessages, toolResult, spanInputs, spanOutputs} {
-		if r.resultRows == 0 || len(r.Attributes[key]) > trace.MaxResultBytes {
+		payload := r.Attributes[key]
+		if r.resultRows == 0 || len(payload) > trace.MaxResultBytes || bytes.ContainsRune(payload, '|') && bytes.Count(payload, []byte(`\n`)) > r.resultRows {
 			delete(r.Attributes, key)
 		}
 	}
-	if r.resultRows == 0 && strings.Contains(string(r.Events), "transformed_message") {
+	if r.resultRows == 0 && payloadInEvent.Match(r.Events) {
 		r.Events = nil // the verdicts in them are on the step
 	}
 	rest := &trace.Span{ID: r.ID, ParentID: r.ParentID, Name: r.Name, Kind: r.Kind, Cut: r.Cut, Attributes: r.Attributes, Events: r.Events, Links: r.Links}

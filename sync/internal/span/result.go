@@ -13,8 +13,9 @@ import (
 )
 
 var (
-	rowCount = regexp.MustCompile(`(?i)\brow[ _]?count\W{1,4}(\d[\d,]*)|\b(\d[\d,]*) rows?\b|\brows(?: returned)?:\s*(\d[\d,]*)`)
-	assetID  = regexp.MustCompile(`(?i)\b[0-9a-f]{32}\b|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b\d{13,19}\b`)
+	rowCount  = regexp.MustCompile(`(?i)\brow[ _]?count\W{1,4}(\d[\d,]*)|\b(\d[\d,]*) rows?\b|\brows(?: returned)?:\s*(\d[\d,]*)`)
+	assetTool = regexp.MustCompile(`(?i)create|edit|update|save|publish|delete|trash`)
+	assetID   = regexp.MustCompile(`(?i)\b[0-9a-f]{32}\b|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b\d{13,19}\b`)
 )
 
 // result makes a step's output of a tool's result. Databricks documents no form for it, beyond that a query's has a row
@@ -26,9 +27,9 @@ func (r *reader) result(sent string, isQuery bool) trace.Output {
 	if json.Unmarshal([]byte(sent), &fields) == nil {
 		var lines []string
 		for _, name := range slices.Sorted(maps.Keys(fields)) {
-			lines = append(lines, name+":\n"+strings.ReplaceAll(textOf(fields[name]), "\x00", ""))
+			lines = append(lines, name+":\n"+textOf(fields[name]))
 		}
-		if unpacked := strings.Join(lines, "\n\n"); trace.HasTable(unpacked) {
+		if unpacked := strings.ReplaceAll(strings.Join(lines, "\n\n"), "\x00", ""); trace.HasTable(unpacked) {
 			text = unpacked // within JSON, the table's rows could be neither counted nor cut
 		}
 	}
@@ -37,9 +38,6 @@ func (r *reader) result(sent string, isQuery bool) trace.Output {
 		if n, err := strconv.ParseInt(strings.ReplaceAll(cmp.Or(match[1:]...), ",", ""), 10, 64); err == nil {
 			out.RowCount = &n
 		}
-	}
-	if !isQuery && table == nil && len(sent) < 512 {
-		out.AssetID = assetID.FindString(sent)
 	}
 	if r.resultRows == 0 {
 		return out

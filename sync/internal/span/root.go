@@ -11,8 +11,8 @@ import (
 // addRoot fills the head of a Genie turn.
 func (r *reader) addRoot(t *trace.Trace) {
 	t.AskedAt, t.OccurredAt, t.LatencyMS = &r.Start, r.Start, r.duration()
-	t.Channel, t.ScheduledTaskID = orNil(r.take(genieOne+"channel")), orNil(r.take(genieOne+"scheduled_task_id"))
-	t.Outcome, t.ErrorType = orNil(r.take(genieOne+"status", genieCode+"run.outcome")), orNil(r.take(genieOne+"error_code", "error.type"))
+	t.Channel, t.ScheduledTaskID = orNil(r.takeName(genieOne+"channel")), orNil(r.takeName(genieOne+"scheduled_task_id"))
+	t.Outcome, t.ErrorType = orNil(r.takeName(genieOne+"status", genieCode+"run.outcome")), orNil(r.takeName(genieOne+"error_code", "error.type"))
 	if t.Status = r.status(t); t.Status == trace.Failed {
 		t.Error = orNil(r.prose(r.StatusMessage))
 	}

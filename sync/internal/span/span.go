@@ -50,7 +50,7 @@ func Start(s connector.Span, projectID, pipelineID string) trace.Trace {
 	product := ProductOf(s.Service)
 	return trace.Trace{
 		Summary: trace.Summary{
-			ID: product.TraceID(s.TraceID), Source: product.Source, WorkspaceID: s.WorkspaceID, ConversationID: s.TraceID, MessageID: s.TraceID,
+			ID: product.TraceID(s.TraceID), Source: product.Source, ConversationID: asName(s.TraceID), MessageID: asName(s.TraceID),
 			ProjectID: projectID, PipelineID: pipelineID, AgentName: product.Name, Status: rootless, OccurredAt: s.Start,
 		},
 		Telemetry: &trace.Telemetry{TraceID: s.TraceID},
@@ -75,12 +75,9 @@ func Add(t trace.Trace, spans []connector.Span, resultRows int) (trace.Trace, bo
 		known[s.ID], changed = true, true
 		r := newReader(s, resultRows)
 		r.identify(&t)
-		switch {
-		case t.Source == trace.Gateway:
-			r.addGatewayCall(&t)
-		case s.ParentID == "" && t.Telemetry.Root == nil:
+		if s.ParentID == "" && t.Telemetry.Root == nil && t.Source != trace.Gateway {
 			r.addRoot(&t)
-		default:
+		} else {
 			t.Steps = append(t.Steps, r.step())
 		}
 	}
@@ -100,7 +97,9 @@ func settle(t *trace.Trace) {
 	})
 	t.Gaps = nil
 	root, spans, tools := t.Telemetry.Root, 0, 0
-	if root == nil && t.Source != trace.Gateway {
+	if t.Source == trace.Gateway {
+		headGatewayCall(t)
+	} else if root == nil {
 		t.AddGap(trace.PartTurn, trace.Unavailable)
 	}
 	if root != nil && root.Cut {
@@ -160,7 +159,7 @@ func sumUsage(t *trace.Trace) {
 }
 
 // Rate returns the trace with changes to its ratings in it, and whether any was news. The newest change to each rating
-// wins, a removal over a rating of the same time, and the newest rating that stands is the trace's.
+// wins, and the newest rating that stands is the trace's.
 func Rate(t trace.Trace, changes []connector.Feedback) (trace.Trace, bool) {
 	t.Telemetry = new(*t.Telemetry)
 	annotations, changed := slices.Clone(t.Telemetry.Annotations), false
@@ -172,7 +171,7 @@ func Rate(t trace.Trace, changes []connector.Feedback) (trace.Trace, bool) {
 		switch i := slices.IndexFunc(annotations, func(a trace.Annotation) bool { return a.ID == change.ID }); {
 		case i < 0:
 			annotations, changed = append(annotations, fresh), true
-		case fresh.At.After(annotations[i].At), fresh.At.Equal(annotations[i].At) && fresh.Rating == nil && annotations[i].Rating != nil:
+		case supersedes(fresh, annotations[i]):
 			annotations[i], changed = fresh, true
 		}
 	}
@@ -184,6 +183,12 @@ func Rate(t trace.Trace, changes []connector.Feedback) (trace.Trace, bool) {
 		}
 	}
 	return t, changed
+}
+
+// supersedes settles changes of the same time too, so that their order of arrival does not: a removal wins, then a thumb down.
+func supersedes(a, b trace.Annotation) bool {
+	rating := func(of trace.Annotation) trace.Rating { return *cmp.Or(of.Rating, new(trace.Rating)) }
+	return cmp.Or(a.At.Compare(b.At), cmp.Compare(rating(b), rating(a)), cmp.Compare(a.Comment, b.Comment)) > 0
 }
 
 func orNil(s string) *string {

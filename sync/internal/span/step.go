@@ -22,7 +22,7 @@ func (r *reader) step() trace.Step {
 		}
 		r.fillToolCall(&step, verb, object)
 	}
-	step.Output.Outcome = r.take(genieCode+"tool.outcome", genieCode+"approval.outcome", "databricks.outcome")
+	step.Output.Outcome = r.takeName(genieCode+"tool.outcome", genieCode+"approval.outcome", "databricks.outcome")
 	step.Output.Verdicts = r.verdicts()
 	if code := r.peek("rpc.response.status_code"); r.Failed || r.peek("error.type") != "" || strings.HasPrefix(code, "-") {
 		step.Output.Error = cmp.Or(r.prose(r.StatusMessage), r.peek("error.type"), step.Output.Outcome, "the call failed")
@@ -34,11 +34,12 @@ func (r *reader) step() trace.Step {
 func (r *reader) fillModelCall(step *trace.Step) {
 	step.Type, step.Name = trace.CompletionStep, r.Name
 	usage := trace.Usage{
-		Model:       r.take("gen_ai.response.model", "gen_ai.request.model"),
+		Model:       r.takeName("gen_ai.response.model", "gen_ai.request.model"),
 		InputTokens: r.takeCount("gen_ai.usage.input_tokens"), OutputTokens: r.takeCount("gen_ai.usage.output_tokens"),
 	}
-	if usage.InputTokens == nil && usage.OutputTokens == nil && json.Unmarshal([]byte(r.peek("mlflow.chat.tokenUsage")), &usage) != nil {
-		usage.InputTokens, usage.OutputTokens = nil, nil
+	var counts map[string]json.RawMessage
+	if json.Unmarshal([]byte(r.peek("mlflow.chat.tokenUsage")), &counts) == nil {
+		usage.InputTokens, usage.OutputTokens = cmp.Or(usage.InputTokens, countOf(counts["input_tokens"])), cmp.Or(usage.OutputTokens, countOf(counts["output_tokens"]))
 	}
 	if usage != (trace.Usage{}) {
 		step.Usage = &usage
@@ -85,7 +86,12 @@ func (r *reader) fillToolCall(step *trace.Step, verb, object string) {
 	case step.Name == "executeCode" && strings.EqualFold(arguments.Language, "sql"):
 		step.Input.SQL = r.prose(arguments.Code)
 	}
-	step.Output = r.result(r.take(toolResult, spanOutputs), step.IsQuery())
+	result := r.take(toolResult, spanOutputs)
+	step.Output = r.result(result, step.IsQuery())
+	// Only where an id is expected, since it is kept under result_rows 0, and any other tool's could be a cell.
+	if ProductOf(r.Service).Source != trace.Gateway && assetTool.MatchString(step.Name) && len(result) < 512 && !trace.HasTable(result) {
+		step.Output.AssetID = assetID.FindString(result)
+	}
 }
 
 // verdicts reads the policy that blocked a call, and the events of every policy that looked at it.
@@ -113,31 +119,4 @@ func (r *reader) verdicts() []trace.Verdict {
 		verdicts = append(verdicts, blocked)
 	}
 	return verdicts
-}
-
-// addGatewayCall adds a model or MCP call. Its parent may be the caller's own span, which never reaches the table, so the
-// earliest call stands for the whole trace.
-func (r *reader) addGatewayCall(t *trace.Trace) {
-	step := r.step()
-	for _, other := range t.Steps {
-		if cmp.Or(other.StartedAt.Compare(r.Start), cmp.Compare(other.ID, r.ID)) < 0 {
-			t.Steps = append(t.Steps, step)
-			return
-		}
-	}
-	t.Steps = append(t.Steps, step)
-	t.AskedAt, t.OccurredAt, t.LatencyMS, t.Outcome = step.StartedAt, r.Start, step.DurationMS, orNil(step.Output.Outcome)
-	t.Question, t.Answer = cmp.Or(step.Input.Question, step.Name), nil
-	if step.Type == trace.CompletionStep {
-		t.Answer = orNil(step.Output.Text)
-	}
-	t.Status, t.Error, t.ErrorType = trace.Completed, orNil(step.Output.Error), orNil(r.peek("error.type"))
-	for _, verdict := range step.Output.Verdicts {
-		if action := strings.ToUpper(verdict.Action); action == "DENY" || action == "ASK" {
-			t.Error, t.ErrorType = new(action+" by the policy "+verdict.Policy), new(trace.BlockedByPolicy)
-		}
-	}
-	if t.Error != nil {
-		t.Status = trace.Failed
-	}
 }

@@ -4,13 +4,13 @@ SELECT * FROM trace_tables WHERE connection_id = sqlc.arg(connection_id)::text;
 -- name: SaveTable :exec
 -- Other rows than before are read from the start of the reach again. That costs little, as unchanged hours are skipped.
 INSERT INTO trace_tables AS t (workspace_id, connection_id, table_name, warehouse_id, schedule, services, all_workspaces,
-                               enabled_at, next_read_at, complete_from, ratings_from)
+                               progress_at, next_read_at, complete_from, ratings_from)
 VALUES (@workspace_id, sqlc.arg(connection_id)::text, @table_name, @warehouse_id, @schedule, @services, @all_workspaces,
         @now, @next_read_at, @complete_from, @complete_from)
 ON CONFLICT (workspace_id) DO UPDATE
 SET connection_id = excluded.connection_id, table_name = excluded.table_name, warehouse_id = excluded.warehouse_id,
     schedule = excluded.schedule, services = excluded.services, all_workspaces = excluded.all_workspaces,
-    enabled_at = excluded.enabled_at, next_read_at = excluded.next_read_at, error_cause = NULL, error = NULL, error_at = NULL,
+    progress_at = excluded.progress_at, next_read_at = excluded.next_read_at, error_cause = NULL, error = NULL, error_at = NULL,
     complete_as_of = CASE WHEN (t.table_name, t.services, t.all_workspaces) = (excluded.table_name, excluded.services, excluded.all_workspaces)
                           THEN t.complete_as_of END;
 
@@ -25,7 +25,8 @@ UPDATE trace_tables SET next_read_at = @next_read_at WHERE workspace_id = @works
 
 -- name: SetRead :exec
 UPDATE trace_tables
-SET complete_as_of = greatest(complete_as_of, sqlc.arg(started_at)::timestamptz), error_cause = NULL, error = NULL, error_at = NULL
+SET complete_as_of = greatest(complete_as_of, sqlc.arg(started_at)::timestamptz), progress_at = @now,
+    error_cause = NULL, error = NULL, error_at = NULL
 WHERE workspace_id = @workspace_id;
 
 -- name: SetFailed :exec
@@ -33,8 +34,8 @@ UPDATE trace_tables SET error_cause = sqlc.arg(cause)::text, error = sqlc.arg(er
 WHERE workspace_id = @workspace_id;
 
 -- name: SetRatingsRead :exec
--- It leaves alone a time that another run has moved back in the meantime.
-UPDATE trace_tables SET ratings_error = NULL, ratings_from = CASE WHEN ratings_from = @read_from THEN @next_from ELSE ratings_from END
+-- It leaves alone the time if another run has stored spans in the meantime.
+UPDATE trace_tables SET ratings_error = NULL, ratings_from = CASE WHEN ratings_round = @round THEN @next_from ELSE ratings_from END
 WHERE workspace_id = @workspace_id;
 
 -- name: SetRatingsFailed :exec
@@ -49,7 +50,9 @@ SELECT hour, spans, last_record FROM trace_table_hours WHERE workspace_id = @wor
 -- name: SaveHours :exec
 -- The ratings of turns that have only now arrived are to be read again.
 WITH ratings AS (
-    UPDATE trace_tables t SET ratings_from = least(t.ratings_from, (sqlc.arg(hours)::timestamptz[])[1]) WHERE t.workspace_id = @workspace_id)
+    UPDATE trace_tables t
+    SET ratings_from = least(t.ratings_from, (sqlc.arg(hours)::timestamptz[])[1]), ratings_round = t.ratings_round + 1, progress_at = @now
+    WHERE t.workspace_id = @workspace_id)
 INSERT INTO trace_table_hours (workspace_id, hour, spans, last_record)
 SELECT @workspace_id, unnest(sqlc.arg(hours)::timestamptz[]), unnest(sqlc.arg(spans)::bigint[]), unnest(sqlc.arg(last_records)::text[])
 ON CONFLICT (workspace_id, hour) DO UPDATE SET spans = excluded.spans, last_record = excluded.last_record;

@@ -89,6 +89,38 @@ func (q *Queries) CheckRates(ctx context.Context, now time.Time, windowSeconds f
 	return items, nil
 }
 
+const failingTables = `-- name: FailingTables :many
+SELECT c.id, c.name,
+       ARRAY(SELECT p.project_id FROM product_projects p WHERE p.source <> 'gateway' OR p.name = ANY (t.services))::text[] AS project_ids
+FROM trace_tables t JOIN connections c ON c.id = t.connection_id WHERE t.error IS NOT NULL ORDER BY c.id
+`
+
+type FailingTablesRow struct {
+	ID         string
+	Name       string
+	ProjectIds []string
+}
+
+func (q *Queries) FailingTables(ctx context.Context) ([]FailingTablesRow, error) {
+	rows, err := q.db.Query(ctx, failingTables)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []FailingTablesRow
+	for rows.Next() {
+		var i FailingTablesRow
+		if err := rows.Scan(&i.ID, &i.Name, &i.ProjectIds); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const spacesAwaitingApproval = `-- name: SpacesAwaitingApproval :many
 SELECT c.id AS connection_id, c.name AS connection_name, s.workspace_id, s.space_id, s.title
 FROM spaces s JOIN connections c ON c.id = s.connection_id

@@ -21,11 +21,12 @@ type TraceTable struct {
 	Schedule      string
 	Services      []string
 	AllWorkspaces bool
-	EnabledAt     time.Time
+	ProgressAt    time.Time
 	NextReadAt    time.Time
 	CompleteFrom  time.Time
 	CompleteAsOf  *time.Time
 	RatingsFrom   time.Time
+	RatingsRound  int64
 	ErrorCause    *string
 	Error         *string
 	ErrorAt       *time.Time

@@ -63,7 +63,7 @@ func (q *Queries) ExtendReach(ctx context.Context, reach time.Time, workspaceID 
 }
 
 const getTable = `-- name: GetTable :one
-SELECT workspace_id, connection_id, table_name, warehouse_id, schedule, services, all_workspaces, enabled_at, next_read_at, complete_from, complete_as_of, ratings_from, error_cause, error, error_at, ratings_error FROM trace_tables WHERE connection_id = $1::text
+SELECT workspace_id, connection_id, table_name, warehouse_id, schedule, services, all_workspaces, progress_at, next_read_at, complete_from, complete_as_of, ratings_from, ratings_round, error_cause, error, error_at, ratings_error FROM trace_tables WHERE connection_id = $1::text
 `
 
 func (q *Queries) GetTable(ctx context.Context, connectionID string) (TraceTable, error) {
@@ -77,11 +77,12 @@ func (q *Queries) GetTable(ctx context.Context, connectionID string) (TraceTable
 		&i.Schedule,
 		&i.Services,
 		&i.AllWorkspaces,
-		&i.EnabledAt,
+		&i.ProgressAt,
 		&i.NextReadAt,
 		&i.CompleteFrom,
 		&i.CompleteAsOf,
 		&i.RatingsFrom,
+		&i.RatingsRound,
 		&i.ErrorCause,
 		&i.Error,
 		&i.ErrorAt,
@@ -161,7 +162,9 @@ func (q *Queries) LockTraces(ctx context.Context) error {
 
 const saveHours = `-- name: SaveHours :exec
 WITH ratings AS (
-    UPDATE trace_tables t SET ratings_from = least(t.ratings_from, ($2::timestamptz[])[1]) WHERE t.workspace_id = $1)
+    UPDATE trace_tables t
+    SET ratings_from = least(t.ratings_from, ($2::timestamptz[])[1]), ratings_round = t.ratings_round + 1, progress_at = $5
+    WHERE t.workspace_id = $1)
 INSERT INTO trace_table_hours (workspace_id, hour, spans, last_record)
 SELECT $1, unnest($2::timestamptz[]), unnest($3::bigint[]), unnest($4::text[])
 ON CONFLICT (workspace_id, hour) DO UPDATE SET spans = excluded.spans, last_record = excluded.last_record
@@ -172,6 +175,7 @@ type SaveHoursParams struct {
 	Hours       []time.Time
 	Spans       []int64
 	LastRecords []string
+	Now         time.Time
 }
 
 // The ratings of turns that have only now arrived are to be read again.
@@ -181,19 +185,20 @@ func (q *Queries) SaveHours(ctx context.Context, arg SaveHoursParams) error {
 		arg.Hours,
 		arg.Spans,
 		arg.LastRecords,
+		arg.Now,
 	)
 	return err
 }
 
 const saveTable = `-- name: SaveTable :exec
 INSERT INTO trace_tables AS t (workspace_id, connection_id, table_name, warehouse_id, schedule, services, all_workspaces,
-                               enabled_at, next_read_at, complete_from, ratings_from)
+                               progress_at, next_read_at, complete_from, ratings_from)
 VALUES ($1, $2::text, $3, $4, $5, $6, $7,
         $8, $9, $10, $10)
 ON CONFLICT (workspace_id) DO UPDATE
 SET connection_id = excluded.connection_id, table_name = excluded.table_name, warehouse_id = excluded.warehouse_id,
     schedule = excluded.schedule, services = excluded.services, all_workspaces = excluded.all_workspaces,
-    enabled_at = excluded.enabled_at, next_read_at = excluded.next_read_at, error_cause = NULL, error = NULL, error_at = NULL,
+    progress_at = excluded.progress_at, next_read_at = excluded.next_read_at, error_cause = NULL, error = NULL, error_at = NULL,
     complete_as_of = CASE WHEN (t.table_name, t.services, t.all_workspaces) = (excluded.table_name, excluded.services, excluded.all_workspaces)
                           THEN t.complete_as_of END
 `
@@ -269,24 +274,25 @@ func (q *Queries) SetRatingsFailed(ctx context.Context, error string, workspaceI
 }
 
 const setRatingsRead = `-- name: SetRatingsRead :exec
-UPDATE trace_tables SET ratings_error = NULL, ratings_from = CASE WHEN ratings_from = $1 THEN $2 ELSE ratings_from END
+UPDATE trace_tables SET ratings_error = NULL, ratings_from = CASE WHEN ratings_round = $1 THEN $2 ELSE ratings_from END
 WHERE workspace_id = $3
 `
 
-// It leaves alone a time that another run has moved back in the meantime.
-func (q *Queries) SetRatingsRead(ctx context.Context, readFrom time.Time, nextFrom time.Time, workspaceID string) error {
-	_, err := q.db.Exec(ctx, setRatingsRead, readFrom, nextFrom, workspaceID)
+// It leaves alone the time if another run has stored spans in the meantime.
+func (q *Queries) SetRatingsRead(ctx context.Context, round int64, nextFrom time.Time, workspaceID string) error {
+	_, err := q.db.Exec(ctx, setRatingsRead, round, nextFrom, workspaceID)
 	return err
 }
 
 const setRead = `-- name: SetRead :exec
 UPDATE trace_tables
-SET complete_as_of = greatest(complete_as_of, $1::timestamptz), error_cause = NULL, error = NULL, error_at = NULL
-WHERE workspace_id = $2
+SET complete_as_of = greatest(complete_as_of, $1::timestamptz), progress_at = $2,
+    error_cause = NULL, error = NULL, error_at = NULL
+WHERE workspace_id = $3
 `
 
-func (q *Queries) SetRead(ctx context.Context, startedAt time.Time, workspaceID string) error {
-	_, err := q.db.Exec(ctx, setRead, startedAt, workspaceID)
+func (q *Queries) SetRead(ctx context.Context, startedAt time.Time, now time.Time, workspaceID string) error {
+	_, err := q.db.Exec(ctx, setRead, startedAt, now, workspaceID)
 	return err
 }
 
