@@ -134,7 +134,7 @@ func stateTone(state coverage.State) ui.Tone {
 		return ui.Good
 	case state == coverage.AwaitingFirstSync:
 		return ui.Info
-	case state == coverage.PartialData:
+	case state == coverage.PartialData || state == coverage.RatingsUnreadable:
 		return ui.Warn
 	case state.Gap():
 		return ui.Bad

@@ -23,6 +23,7 @@ func routes() []route {
 		reviewRoutes(),
 		checkRoutes(),
 		connectionRoutes(),
+		tableRoutes(),
 		runRoutes(),
 		alertRoutes(),
 		accessRoutes(),
@@ -61,6 +62,7 @@ func settingsTabs() []ui.Link {
 func connectionTabs(id string) []ui.Link {
 	return []ui.Link{
 		{Label: "Settings", Href: connectionPath(id)},
+		{Label: "Trace table", Href: tablePath(id)},
 		{Label: "Runs", Href: connectionPath(id) + "/runs"},
 	}
 }

@@ -150,6 +150,13 @@ func (n names) trailTo(t trace.Summary) []ui.Link {
 	return []ui.Link{{Label: "Traces", Href: "/traces"}, {Label: ui.Clip(n.spaceOf(t), 80), Href: tracesURL(filter)}}
 }
 
+func placeLabel(t trace.Summary) string {
+	if t.Source == trace.GenieSpace {
+		return "Space"
+	}
+	return "Product"
+}
+
 func asker(t trace.Summary) string {
 	if t.UserName == nil && t.UserID != nil {
 		return "User " + *t.UserID

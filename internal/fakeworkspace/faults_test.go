@@ -67,7 +67,7 @@ func TestRateLimitAndRecord(t *testing.T) {
 	f.expect(spacesPath, http.StatusTeapot)
 
 	want := fake.Requests{
-		Total: 3, ByEndpoint: map[fake.Endpoint]int{fake.ListSpaces: 3},
+		Statements: map[string]int{}, Total: 3, ByEndpoint: map[fake.Endpoint]int{fake.ListSpaces: 3},
 		Throttled: 1, Faults: map[fake.Fault]int{fake.FaultThrottle: 1},
 		Violations: []string{"POST " + spacesPath, "GET /login.html"},
 	}

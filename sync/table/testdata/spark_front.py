@@ -28,7 +28,7 @@ updated_by STRING, deleted_at TIMESTAMP, deleted_by STRING, annotation_change_ty
 TYPES = {"STRING": str, "INT": int, "BIGINT": int, "BOOLEAN": lambda text: text == "true"}
 
 # A byte_limit is applied at a fraction of its size, so that small tables take several pages too.
-SHRINK = {"spans": 16, "annotations": 2000}
+SHRINK = {"spans": 16, "annotations": 900}
 
 
 def load(spark, directory):
