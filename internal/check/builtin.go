@@ -62,6 +62,10 @@ func (c Check) Description() string {
 }
 
 func checkNumbers(t *subject) Result {
+	holdsRows := func(step trace.Step) bool { return step.IsQuery() && (step.Output.HasResult() || step.Output.Text != "") }
+	if t.Answer != nil && !t.hasAllRows() && !slices.ContainsFunc(t.Steps, holdsRows) { // reading the answer is most of the cost
+		return notChecked("The rows behind the answer are not held.")
+	}
 	verdict := grounded.Check(t.Trace, t.earlier...)
 	return Result{Verdict: Verdict(verdict.Status), Evidence: verdict.Reason, Figures: verdict.Figures}
 }
