@@ -37,16 +37,16 @@ func builtIns() []Check {
 
 // Description says when the check fails.
 func (c Check) Description() string {
-	switch {
-	case c.Kind == Expression:
+	switch c.Kind {
+	case Expression:
 		return "Fails when " + c.FailsWhen
-	case c.Kind == Groundedness:
+	case Groundedness:
 		return "A model finds a claim in the answer that the rows do not support."
-	case c.Kind == Relevance:
+	case Relevance:
 		return "A model finds that the answer does not address the question."
-	case c.Kind == Rubric:
+	case Rubric:
 		return "A model finds that the answer does not meet this: " + c.Rubric
-	case c.Kind == Topics:
+	case Topics:
 		return "Never fails. A model labels the question: " + strings.Join(c.Topics, ", ")
 	}
 	return map[string]string{
@@ -62,7 +62,9 @@ func (c Check) Description() string {
 }
 
 func checkNumbers(t *subject) Result {
-	holdsRows := func(step trace.Step) bool { return step.IsQuery() && (step.Output.HasResult() || step.Output.Text != "") }
+	holdsRows := func(step trace.Step) bool {
+		return step.IsQuery() && (step.Output.HasResult() || step.Output.Text != "")
+	}
 	if t.Answer != nil && !t.hasAllRows() && !slices.ContainsFunc(t.Steps, holdsRows) { // reading the answer is most of the cost
 		return notChecked("The rows behind the answer are not held.")
 	}

@@ -70,7 +70,8 @@ func rephrases(first, second string) bool {
 		return true
 	}
 	specific := func(w word) bool { return w.specific }
-	return !(slices.ContainsFunc(onlyA, specific) && slices.ContainsFunc(onlyB, specific)) && !swapsOnePart(a, b, shared)
+	aboutAnother := slices.ContainsFunc(onlyA, specific) && slices.ContainsFunc(onlyB, specific)
+	return !aboutAnother && !swapsOnePart(a, b, shared)
 }
 
 // swapsOnePart reports whether all the shared words stand before and after a single place where the questions differ.
