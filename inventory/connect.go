@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/genietrail/genietrail/connector"
 	"github.com/genietrail/genietrail/internal/pace"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/inventory/internal/db"
@@ -35,6 +36,15 @@ func FindWorkspace(ctx context.Context, tx pgx.Tx, id string) (Workspace, error)
 		return Workspace{}, fmt.Errorf("look up the workspace: %w", err)
 	}
 	return Workspace{Known: true, ConnectionID: trimmed(row.ConnectionID), connectionName: trimmed(row.Name), ignoreRules: row.IgnoreRules}, nil
+}
+
+// Disconnected reports whether a person has disconnected a workspace at this address.
+func (s *Service) Disconnected(ctx context.Context, address string) (bool, error) {
+	host, err := connector.ParseHost(address)
+	if err != nil {
+		return false, err
+	}
+	return db.New(s.Pool).IsDisconnected(ctx, host.Origin)
 }
 
 // Connect stores a new connection and queues its first scan. A workspace that was connected before resumes with its

@@ -80,6 +80,15 @@ func TestADeadCredentialShowsAndIsReplaced(t *testing.T) {
 	equal(t, "status, policy and turns", []any{conn.Status, conn.Policy, e.Space(ids[0]).Turns}, []any{inventory.StatusOK, policy.AutoRegister, int64(1)})
 }
 
+func TestTheServiceStartsWithTheRevokedCredentialOfADisconnectedWorkspace(t *testing.T) {
+	e, _ := withSpaces(t)
+	e.Connect(inventory.Input{})
+	e.Must(e.App.Disconnect(e.Ctx, e.Admin, e.ConnectionID))
+	e.Workspace.RevokeCredential()
+	e.Must(e.App.ConnectAtStart(e.Ctx, connector.Config{Host: e.Host + "/", Credential: connector.Credential{Token: fake.DefaultToken}}, inventory.Input{}))
+	equal(t, "warnings", e.Logs.FilterMessageSnippet("a person disconnected it").Len(), 1)
+}
+
 func TestAnotherKeyIsRefused(t *testing.T) {
 	e, _ := withSpaces(t)
 	var err error

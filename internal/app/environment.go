@@ -51,6 +51,10 @@ func (a *App) connectOrRefresh(ctx context.Context, cfg connector.Config, in inv
 	}
 	verified, err := a.inventory.VerifyNew(ctx, in)
 	if err != nil {
+		// Whoever disconnects a workspace is likely to revoke its credential too.
+		if disconnected, _ := a.inventory.Disconnected(ctx, cfg.Host); disconnected {
+			return errDisconnected
+		}
 		return err
 	}
 	conn, err := a.saveConnection(ctx, access.Operator(), "connection.start", in, func(tx pgx.Tx) (inventory.Connection, error) {

@@ -23,6 +23,9 @@ SELECT w.ignore_rules, c.id AS connection_id, c.name
 FROM workspaces w LEFT JOIN connections c ON c.workspace_id = w.id
 WHERE w.id = @id;
 
+-- name: IsDisconnected :one
+SELECT EXISTS (SELECT FROM workspaces w WHERE w.host = @host AND NOT EXISTS (SELECT FROM connections c WHERE c.workspace_id = w.id));
+
 -- name: SaveWorkspace :exec
 INSERT INTO workspaces (id, host, ignore_rules) VALUES (@id, @host, @ignore_rules)
 ON CONFLICT (id) DO UPDATE SET host = excluded.host, ignore_rules = excluded.ignore_rules;

@@ -80,6 +80,17 @@ func (q *Queries) FindWorkspace(ctx context.Context, id string) (FindWorkspaceRo
 	return i, err
 }
 
+const isDisconnected = `-- name: IsDisconnected :one
+SELECT EXISTS (SELECT FROM workspaces w WHERE w.host = $1 AND NOT EXISTS (SELECT FROM connections c WHERE c.workspace_id = w.id))
+`
+
+func (q *Queries) IsDisconnected(ctx context.Context, host string) (bool, error) {
+	row := q.db.QueryRow(ctx, isDisconnected, host)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const keyCheck = `-- name: KeyCheck :one
 INSERT INTO installation (key_check) VALUES ($1)
 ON CONFLICT (only_row) DO UPDATE SET only_row = true
