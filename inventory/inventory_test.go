@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -180,4 +181,32 @@ func TestSchedules(t *testing.T) {
 	wantNew("by hand", 0, 1)
 	e.Update(inventory.Input{SyncPaused: new(false)})
 	wantNew("on resuming", 0, 1)
+}
+
+func TestPausingTakesBackAScheduledSyncThatWaits(t *testing.T) {
+	for joined, want := range map[bool]jobs.State{false: jobs.Cancelled, true: jobs.Succeeded} {
+		t.Run(string(want), func(t *testing.T) {
+			e, _ := withSpaces(t, "Sales")
+			e.Connect(inventory.Input{})
+			e.Clock.Advance(time.Hour)
+			// A scan and a sync are due. The pause comes while the scan is at work and the sync waits.
+			var paused atomic.Bool
+			e.Workspace.Intercept(func(http.ResponseWriter, *http.Request) bool {
+				if paused.Swap(true) {
+					return false
+				}
+				if joined {
+					_, err := e.App.Sync(e.Ctx, e.Admin, e.ConnectionID, "", false)
+					e.Must(err)
+				}
+				_, err := e.App.UpdateConnection(e.Ctx, e.Admin, e.ConnectionID, inventory.Input{SyncPaused: new(true)})
+				e.Must(err)
+				return false
+			})
+			e.Settle()
+			runs, err := e.App.Runs(e.Ctx, e.Admin, jobs.Filter{Kind: "sync"}, page.Request{})
+			e.Must(err)
+			equal(t, "the waiting sync", runs.Items[0].State, want)
+		})
+	}
 }

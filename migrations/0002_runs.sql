@@ -9,6 +9,8 @@ CREATE TABLE runs (
     params                jsonb NOT NULL,
     -- Runs that would do the same work share a lane, in which one runs and at most one waits.
     lane                  text NOT NULL,
+    -- Only a schedule has asked for it.
+    scheduled             boolean NOT NULL DEFAULT false,
     state                 text NOT NULL DEFAULT 'queued',
     requests              bigint NOT NULL DEFAULT 0,
     conversations_total   bigint NOT NULL DEFAULT 0,

@@ -114,7 +114,7 @@ func (a *App) Settle(ctx context.Context) error {
 		idle := true
 		for i := len(open.Items) - 1; i >= 0; i-- {
 			if id := open.Items[i].ID; !waiting[id] {
-				_, wait, err := a.runs.Work(ctx, id)
+				_, wait, err := a.Work(ctx, id)
 				if err != nil {
 					return err
 				}
@@ -127,17 +127,9 @@ func (a *App) Settle(ctx context.Context) error {
 	}
 }
 
-func (a *App) fireSchedules(ctx context.Context) error {
-	return a.forEachConnection(ctx, a.inventory.Due, func(tx pgx.Tx, id string) error {
-		scan, sync, err := a.inventory.ClaimDue(ctx, tx, id)
-		if err == nil && scan {
-			_, err = a.inventory.QueueScan(ctx, tx, id)
-		}
-		if err == nil && sync {
-			_, err = a.sync.QueueSync(ctx, tx, id, "", false)
-		}
-		return err
-	})
+// Work does the next step of one run, where time is virtual.
+func (a *App) Work(ctx context.Context, runID string) (ended bool, wait time.Duration, err error) {
+	return a.runs.Work(ctx, runID)
 }
 
 func (a *App) refreshLapsed(ctx context.Context) error {

@@ -70,7 +70,11 @@ func (a *App) UpdateConnection(ctx context.Context, caller access.Caller, id str
 		return Connection{}, err
 	}
 	return a.saveConnection(ctx, caller, "connection.update", in, func(tx pgx.Tx) (inventory.Connection, error) {
-		return a.inventory.Update(ctx, tx, id, verified)
+		conn, err := a.inventory.Update(ctx, tx, id, verified)
+		if err != nil {
+			return conn, err
+		}
+		return conn, a.applyPauses(ctx, tx, conn)
 	})
 }
 

@@ -52,17 +52,28 @@ type Request struct {
 	// Supersedes deletes the identical runs that have ended. It is for runs outside any connection that are so frequent
 	// that they would bury the others.
 	Supersedes bool
+	// Scheduled says that a schedule asks for the run, and not a person.
+	Scheduled bool
+}
+
+// encode returns the parameters as they are stored, and the lane of the runs that would do the same work.
+func (req Request) encode() (params, lane string, err error) {
+	encoded, err := json.Marshal(req.Params)
+	if err != nil {
+		return "", "", fmt.Errorf("encode the run's parameters: %w", err)
+	}
+	return string(encoded), fmt.Sprintf("%s/%s/%s/%s", req.Kind, req.ConnectionID, req.SpaceID, encoded), nil
 }
 
 // Queue adds a run that starts after tx commits. If an identical one is still waiting, it returns that one.
 func (r *Runner) Queue(ctx context.Context, tx pgx.Tx, req Request) (Run, error) {
-	params, err := json.Marshal(req.Params)
+	params, lane, err := req.encode()
 	if err != nil {
-		return Run{}, fmt.Errorf("encode the run's parameters: %w", err)
+		return Run{}, err
 	}
 	row, err := db.New(tx).QueueRun(ctx, db.QueueRunParams{
-		Kind: string(req.Kind), ConnectionID: orNil(req.ConnectionID), SpaceID: orNil(req.SpaceID), Params: string(params),
-		Lane: fmt.Sprintf("%s/%s/%s/%s", req.Kind, req.ConnectionID, req.SpaceID, params), Now: r.now(),
+		Kind: string(req.Kind), ConnectionID: orNil(req.ConnectionID), SpaceID: orNil(req.SpaceID), Params: params,
+		Lane: lane, Scheduled: req.Scheduled, Now: r.now(),
 	})
 	if err != nil {
 		return Run{}, fmt.Errorf("queue a %s run: %w", req.Kind, err)
@@ -127,6 +138,18 @@ func (r *Runner) Cancel(ctx context.Context, tx pgx.Tx, id string) error {
 // CancelAll ends the runs of one space, or of the whole connection when spaceID is empty.
 func (r *Runner) CancelAll(ctx context.Context, tx pgx.Tx, connectionID, spaceID string) error {
 	return r.cancel(ctx, tx, db.CancelRunsParams{ConnectionID: connectionID, SpaceID: spaceID})
+}
+
+// Unschedule cancels the run that waits for req, unless a person has asked for it too.
+func (r *Runner) Unschedule(ctx context.Context, tx pgx.Tx, req Request) error {
+	_, lane, err := req.encode()
+	if err != nil {
+		return err
+	}
+	if err := db.New(tx).CancelScheduledRun(ctx, r.now(), lane); err != nil {
+		return fmt.Errorf("cancel a scheduled %s: %w", req.Kind, err)
+	}
+	return nil
 }
 
 func (r *Runner) cancel(ctx context.Context, tx pgx.Tx, which db.CancelRunsParams) error {

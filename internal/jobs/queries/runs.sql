@@ -1,8 +1,8 @@
 -- name: QueueRun :one
 -- The update takes the waiting run's lock, so that it cannot start before the caller's transaction ends.
-INSERT INTO runs (kind, connection_id, space_id, params, lane, created_at)
-VALUES (@kind, @connection_id, @space_id, sqlc.arg(params)::text::jsonb, @lane, @now)
-ON CONFLICT (lane, state) WHERE state IN ('queued', 'running') DO UPDATE SET lane = excluded.lane
+INSERT INTO runs (kind, connection_id, space_id, params, lane, scheduled, created_at)
+VALUES (@kind, @connection_id, @space_id, sqlc.arg(params)::text::jsonb, @lane, @scheduled, @now)
+ON CONFLICT (lane, state) WHERE state IN ('queued', 'running') DO UPDATE SET scheduled = runs.scheduled AND excluded.scheduled
 RETURNING *;
 
 -- name: AssignJob :exec
@@ -60,6 +60,9 @@ WHERE id IN (
     WHERE r.state IN ('queued', 'running')
       AND (r.id = @id OR r.connection_id = sqlc.arg(connection_id)::text AND (sqlc.arg(space_id)::text = '' OR r.space_id = @space_id))
     ORDER BY r.id FOR NO KEY UPDATE);
+
+-- name: CancelScheduledRun :exec
+UPDATE runs SET state = 'cancelled', finished_at = sqlc.arg(now)::timestamptz WHERE lane = @lane AND state = 'queued' AND scheduled;
 
 -- name: LockSilentRuns :many
 SELECT * FROM runs

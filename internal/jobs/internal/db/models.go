@@ -13,6 +13,7 @@ type Run struct {
 	SpaceID              *string
 	Params               []byte
 	Lane                 string
+	Scheduled            bool
 	State                string
 	Requests             int64
 	ConversationsTotal   int64

@@ -93,6 +93,15 @@ func (q *Queries) CancelRuns(ctx context.Context, arg CancelRunsParams) error {
 	return err
 }
 
+const cancelScheduledRun = `-- name: CancelScheduledRun :exec
+UPDATE runs SET state = 'cancelled', finished_at = $1::timestamptz WHERE lane = $2 AND state = 'queued' AND scheduled
+`
+
+func (q *Queries) CancelScheduledRun(ctx context.Context, now time.Time, lane string) error {
+	_, err := q.db.Exec(ctx, cancelScheduledRun, now, lane)
+	return err
+}
+
 const deleteEndedRuns = `-- name: DeleteEndedRuns :exec
 DELETE FROM runs WHERE connection_id IS NULL AND lane = $1 AND state NOT IN ('queued', 'running')
 `
@@ -132,7 +141,7 @@ func (q *Queries) FinishRun(ctx context.Context, arg FinishRunParams) (int64, er
 }
 
 const getRun = `-- name: GetRun :one
-SELECT id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs WHERE id = $1
+SELECT id, kind, connection_id, space_id, params, lane, scheduled, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs WHERE id = $1
 `
 
 func (q *Queries) GetRun(ctx context.Context, id string) (Run, error) {
@@ -145,6 +154,7 @@ func (q *Queries) GetRun(ctx context.Context, id string) (Run, error) {
 		&i.SpaceID,
 		&i.Params,
 		&i.Lane,
+		&i.Scheduled,
 		&i.State,
 		&i.Requests,
 		&i.ConversationsTotal,
@@ -168,7 +178,7 @@ func (q *Queries) GetRun(ctx context.Context, id string) (Run, error) {
 }
 
 const listRuns = `-- name: ListRuns :many
-SELECT id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs
+SELECT id, kind, connection_id, space_id, params, lane, scheduled, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs
 WHERE ($1::text = '' OR connection_id = $1)
   AND ($2::text = '' OR space_id = $2)
   AND ($3::text = '' OR kind = $3)
@@ -210,6 +220,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 			&i.SpaceID,
 			&i.Params,
 			&i.Lane,
+			&i.Scheduled,
 			&i.State,
 			&i.Requests,
 			&i.ConversationsTotal,
@@ -240,7 +251,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 }
 
 const lockSilentRuns = `-- name: LockSilentRuns :many
-SELECT id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs
+SELECT id, kind, connection_id, space_id, params, lane, scheduled, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs
 WHERE state IN ('queued', 'running') AND alive_at < clock_timestamp() - make_interval(secs => $1::float8)
 FOR NO KEY UPDATE SKIP LOCKED
 `
@@ -261,6 +272,7 @@ func (q *Queries) LockSilentRuns(ctx context.Context, seconds float64) ([]Run, e
 			&i.SpaceID,
 			&i.Params,
 			&i.Lane,
+			&i.Scheduled,
 			&i.State,
 			&i.Requests,
 			&i.ConversationsTotal,
@@ -304,10 +316,10 @@ func (q *Queries) PostponeRun(ctx context.Context, reason string, iD string, job
 }
 
 const queueRun = `-- name: QueueRun :one
-INSERT INTO runs (kind, connection_id, space_id, params, lane, created_at)
-VALUES ($1, $2, $3, $4::text::jsonb, $5, $6)
-ON CONFLICT (lane, state) WHERE state IN ('queued', 'running') DO UPDATE SET lane = excluded.lane
-RETURNING id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at
+INSERT INTO runs (kind, connection_id, space_id, params, lane, scheduled, created_at)
+VALUES ($1, $2, $3, $4::text::jsonb, $5, $6, $7)
+ON CONFLICT (lane, state) WHERE state IN ('queued', 'running') DO UPDATE SET scheduled = runs.scheduled AND excluded.scheduled
+RETURNING id, kind, connection_id, space_id, params, lane, scheduled, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at
 `
 
 type QueueRunParams struct {
@@ -316,6 +328,7 @@ type QueueRunParams struct {
 	SpaceID      *string
 	Params       string
 	Lane         string
+	Scheduled    bool
 	Now          time.Time
 }
 
@@ -327,6 +340,7 @@ func (q *Queries) QueueRun(ctx context.Context, arg QueueRunParams) (Run, error)
 		arg.SpaceID,
 		arg.Params,
 		arg.Lane,
+		arg.Scheduled,
 		arg.Now,
 	)
 	var i Run
@@ -337,6 +351,7 @@ func (q *Queries) QueueRun(ctx context.Context, arg QueueRunParams) (Run, error)
 		&i.SpaceID,
 		&i.Params,
 		&i.Lane,
+		&i.Scheduled,
 		&i.State,
 		&i.Requests,
 		&i.ConversationsTotal,
@@ -365,7 +380,7 @@ SET state = 'running', error = NULL, started_at = coalesce(runs.started_at, $1::
 WHERE runs.id = $2 AND $3::bigint IN (0, runs.job_id)
   AND (runs.state = 'running'
        OR runs.state = 'queued' AND NOT EXISTS (SELECT FROM runs o WHERE o.lane = runs.lane AND o.state = 'running'))
-RETURNING id, kind, connection_id, space_id, params, lane, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at
+RETURNING id, kind, connection_id, space_id, params, lane, scheduled, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at
 `
 
 func (q *Queries) StartRun(ctx context.Context, now time.Time, iD string, jobID int64) (Run, error) {
@@ -378,6 +393,7 @@ func (q *Queries) StartRun(ctx context.Context, now time.Time, iD string, jobID 
 		&i.SpaceID,
 		&i.Params,
 		&i.Lane,
+		&i.Scheduled,
 		&i.State,
 		&i.Requests,
 		&i.ConversationsTotal,
