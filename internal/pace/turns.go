@@ -17,11 +17,15 @@ const (
 	priorities
 )
 
-// turns is a lock that goes to the longest waiter of the highest priority.
+// maxPassedOver keeps syncs that take the whole ceiling from holding up the other runs for ever.
+const maxPassedOver = 9
+
+// turns is a lock that goes to the longest waiter of the highest priority, unless another has been passed over too often.
 type turns struct {
-	mu      sync.Mutex
-	held    bool
-	waiting [priorities][]chan struct{}
+	mu         sync.Mutex
+	held       bool
+	waiting    [priorities][]chan struct{}
+	passedOver [priorities]int
 }
 
 func (t *turns) take(ctx context.Context, priority Priority) error {
@@ -66,12 +70,17 @@ func (t *turns) release() {
 }
 
 func (t *turns) handOn() {
+	next := -1
 	for priority, queue := range t.waiting {
-		if len(queue) > 0 {
-			close(queue[0])
-			t.waiting[priority] = queue[1:]
-			return
+		if len(queue) == 0 {
+			continue
+		}
+		if t.passedOver[priority]++; next < 0 || t.passedOver[priority] > maxPassedOver {
+			next = priority
 		}
 	}
-	t.held = false
+	if t.held = next >= 0; t.held {
+		close(t.waiting[next][0])
+		t.waiting[next], t.passedOver[next] = t.waiting[next][1:], 0
+	}
 }
