@@ -2,6 +2,7 @@ package coverage_test
 
 import (
 	"encoding/csv"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -123,6 +124,55 @@ func TestTwoMissedSyncsAreAFailure(t *testing.T) {
 		if got := coverage.Judge(facts, synced.Add(after)).State; got != want {
 			t.Errorf("%v after the last sync: %s; want %s", after, got, want)
 		}
+	}
+}
+
+func TestASpaceMayWaitForASyncThatIsBusyElsewhere(t *testing.T) {
+	e, space := newSpace(t, "Sales")
+	other := e.Workspace.AddSpace(fake.SpaceSpec{Title: "Stock"})
+	e.Connect(inventory.Input{SyncSchedule: new("@every 1s")})
+	for _, want := range []coverage.State{coverage.MonitoringActive, coverage.SyncFailing} {
+		e.Clock.Advance(3 * time.Minute)
+		run, err := e.App.Sync(e.Ctx, e.Admin, e.ConnectionID, other.ID, false)
+		e.Must(err)
+		_, _, err = e.App.Work(e.Ctx, run.ID)
+		e.Must(err)
+		if got := e.Space(space.ID).Coverage.State; got != want {
+			t.Errorf("got %s; want %s", got, want)
+		}
+	}
+}
+
+func TestRegainingAccessIsNoFailure(t *testing.T) {
+	e, space := newSpace(t, "Sales")
+	e.Connect(inventory.Input{})
+	space.SetCanManage(false)
+	e.Sync()
+	e.Pass(3 * time.Hour)
+	space.SetCanManage(true)
+	e.Scan()
+	history, err := e.App.CoverageHistory(e.Ctx, e.Admin, e.ConnectionID, space.ID, page.Request{})
+	e.Must(err)
+	if got := history.Items; got[0].State != coverage.MonitoringActive || got[1].State != coverage.MissingCanManage {
+		t.Errorf("the history, newest first, is %+v", got)
+	}
+}
+
+func TestAFailedLookAtChatSharingKeepsWhatIsKnown(t *testing.T) {
+	e, space := newSpace(t, "Sales")
+	e.Workspace.SetChatSharing(fake.SharingOn)
+	ask(space).Conversation.SetPrivate(true)
+	e.Connect(inventory.Input{})
+	e.Workspace.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		failing := strings.Contains(r.URL.Path, "/settings/")
+		if failing {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+		return failing
+	})
+	e.Scan()
+	if got := e.Space(space.ID).Coverage.State; got != coverage.PartialData {
+		t.Errorf("got %s; want %s", got, coverage.PartialData)
 	}
 }
 

@@ -53,6 +53,7 @@ type Facts struct {
 	Space      inventory.Space
 
 	LastSyncedAt, ProgressAt time.Time
+	ConnectionProgressAt     time.Time // the latest progress in any of the connection's spaces
 	ListError                string
 	ListErrorAt              time.Time
 	FailingConversations     int64
@@ -147,6 +148,10 @@ func (f Facts) partialRemedy() string {
 	return strings.Join(sentences, " ")
 }
 
+// busyElsewhere is how long a space may wait for a sync that is making progress in other spaces. Without it, a schedule
+// shorter than a sync would turn the small spaces to SyncFailing and back at every sync.
+const busyElsewhere = 5 * time.Minute
+
 // expectedSince is the time from which scheduled syncs count as missed.
 func (f Facts) expectedSince() time.Time {
 	since := f.Connection.SyncScheduledAt
@@ -154,6 +159,9 @@ func (f Facts) expectedSince() time.Time {
 		if t.After(since) {
 			since = t
 		}
+	}
+	if f.ConnectionProgressAt.After(since) {
+		return since.Add(min(f.ConnectionProgressAt.Sub(since), busyElsewhere))
 	}
 	return since
 }

@@ -37,14 +37,18 @@ func (s *Service) Refresh(ctx context.Context, tx pgx.Tx, connectionID string) e
 		return fmt.Errorf("gather the facts for coverage: %w", err)
 	}
 	byKey := map[int64]db.ListFactsRow{}
+	var progressAt time.Time
 	for _, row := range rows {
 		byKey[row.Key] = row
+		if orZero(row.ProgressAt).After(progressAt) {
+			progressAt = *row.ProgressAt
+		}
 	}
 	now := s.now()
 	var changed db.SaveCoverageParams
 	for _, space := range spaces {
 		row := byKey[space.Key]
-		verdict := Judge(factsOf(conn, space, row), now)
+		verdict := Judge(factsOf(conn, space, row, progressAt), now)
 		if State(orZero(row.State)) == verdict.State {
 			verdict.Since = *row.Since
 		} else if verdict.Since.IsZero() || verdict.Since.Before(orZero(row.Since)) {
@@ -68,11 +72,12 @@ func (s *Service) Refresh(ctx context.Context, tx pgx.Tx, connectionID string) e
 	return nil
 }
 
-func factsOf(conn inventory.Connection, space inventory.Space, row db.ListFactsRow) Facts {
+func factsOf(conn inventory.Connection, space inventory.Space, row db.ListFactsRow, connectionProgressAt time.Time) Facts {
 	return Facts{
 		Connection: conn, Space: space, LastSyncedAt: orZero(row.LastSyncedAt), ProgressAt: orZero(row.ProgressAt),
 		ListError: orZero(row.ListError), ListErrorAt: orZero(row.ListErrorAt), FailingConversations: row.FailingConversations,
-		Evidence: Evidence{Turns: row.TTurns, Partial: row.TPartial, Withheld: row.TWithheld, Refused: row.RRefused},
+		ConnectionProgressAt: connectionProgressAt,
+		Evidence:             Evidence{Turns: row.TTurns, Partial: row.TPartial, Withheld: row.TWithheld, Refused: row.RRefused},
 	}
 }
 

@@ -51,7 +51,9 @@ func (s *Service) ScanStep(ctx context.Context, step *jobs.Step, conn Connection
 	}
 	if failure == nil {
 		// The setting only sharpens a remedy, and many identities may not read it.
-		conn.ChatSharing, _ = client.ChatSharing(ctx)
+		if sharing, err := client.ChatSharing(ctx); err == nil {
+			conn.ChatSharing = sharing
+		}
 	}
 	err = pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
 		if err := conn.HoldAlone(ctx, tx); err != nil {

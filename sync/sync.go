@@ -62,6 +62,10 @@ func (s *Service) Begin(ctx context.Context, tx pgx.Tx, conn inventory.Connectio
 	if err := db.New(tx).RetryRefused(ctx, s.Now(), keys); err != nil {
 		return fmt.Errorf("retry refused conversations: %w", err)
 	}
+	// The syncs that passed while a space could not be read were not missed.
+	if err := db.New(tx).NoteProgress(ctx, s.Now(), []int64{}, keys); err != nil {
+		return fmt.Errorf("note that the spaces' syncs begin: %w", err)
+	}
 	if conn.SyncPaused {
 		return nil
 	}
