@@ -25,7 +25,7 @@ CREATE TABLE space_progress (
 CREATE TABLE conversations (
     key             bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     space_key       bigint NOT NULL,
-    -- Grows with each stored read. A read is stored only if no other was stored since it was handed out.
+    -- Grows with each stored read. A read changes traces only if no other was stored since it was handed out.
     revision        bigint NOT NULL DEFAULT 0,
     created_at      timestamptz,
     first_seen_at   timestamptz NOT NULL,

@@ -3,7 +3,6 @@ package sync
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
@@ -90,7 +89,7 @@ func (p *pass) commitApart(ctx context.Context, batch []read) error {
 // commit stores traces together with the record that they were read.
 func (p *pass) commit(ctx context.Context, batch []read) error {
 	return p.inTx(ctx, func(tx pgx.Tx, q *db.Queries) (jobs.Progress, error) {
-		current, err := stillCurrent(ctx, q, batch)
+		current, err := p.stillCurrent(ctx, tx, batch)
 		if err != nil {
 			return jobs.Progress{}, err
 		}
@@ -106,21 +105,6 @@ func (p *pass) commit(ctx context.Context, batch []read) error {
 		}
 		return t.progress, t.store(ctx, q, p.step.Run, p.Now())
 	})
-}
-
-// stillCurrent locks the batch's conversations, and leaves out each that another run has read in the meantime. Its
-// traces were merged with what is no longer stored, and may be the older of the two. It stays queued and is read again.
-func stillCurrent(ctx context.Context, q *db.Queries, batch []read) ([]read, error) {
-	keys := make([]int64, len(batch))
-	for i, r := range batch {
-		keys[i] = r.before.key
-	}
-	rows, err := q.LockConversations(ctx, keys)
-	revisions := map[int64]int64{}
-	for _, row := range rows {
-		revisions[row.Key] = row.Revision
-	}
-	return slices.DeleteFunc(slices.Clone(batch), func(r read) bool { return revisions[r.before.key] != r.before.revision }), err
 }
 
 // tally turns a batch of reads into the arguments of a few statements.

@@ -44,6 +44,9 @@ func conversationOf(row db.NextReadsRow) conversation {
 // that a sync would add, so it moves no read time and clears no trouble.
 func (r *read) after(runID string, backfill bool) conversation {
 	c := r.before
+	if r.superseded {
+		return c
+	}
 	c.mode = cmp.Or(r.mode, c.mode)
 	c.activeAt = later(c.activeAt, r.activeAt)
 	c.hasTraces = c.hasTraces || len(r.batch.Added) > 0

@@ -31,6 +31,7 @@ type read struct {
 	skippedAt   time.Time // the newest unfinished turn that was left, from before the reach
 	unavailable bool      // some turn has a part that is worth asking for again
 	newTrouble  bool      // and did not have before
+	superseded  bool      // another run has stored a read that began later
 }
 
 // read visits a conversation. It returns an error only for what ends the whole pass.

@@ -225,3 +225,36 @@ func TestAnEarlierReadNeverOverwritesALaterOne(t *testing.T) {
 	equal(t, "state", run.State, jobs.Succeeded)
 	equal(t, "rating", s.Trace(turn).Rating, nil)
 }
+
+func TestARunEndsThoughASyncOvertakesItsRead(t *testing.T) {
+	for _, kind := range []string{"backfill", "full sync"} {
+		t.Run(kind, func(t *testing.T) {
+			s := newScene(t)
+			old := s.ask(30 * day)
+			s.Connect(inventory.Input{})
+			began := s.Clock.Now()
+			var reads atomic.Int64
+			s.Workspace.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+				if !strings.HasSuffix(r.URL.Path, "/messages") || reads.Add(1) > 1 {
+					return false
+				}
+				s.Clock.Advance(time.Second)
+				overtaking, err := s.App.Sync(s.Ctx, s.Admin, s.ConnectionID, "", false)
+				s.Must(err)
+				_, _, err = s.App.Work(s.Ctx, overtaking.ID)
+				s.Must(err)
+				return false
+			})
+			var run jobs.Run
+			if kind == "backfill" {
+				run = s.Await(s.App.Backfill(s.Ctx, s.Admin, s.ConnectionID, s.space.ID, "", ""))
+				s.Trace(old)
+				equal(t, "complete as of", s.Space(s.space.ID).CompleteAsOf, &began)
+			} else {
+				run = s.Await(s.App.Sync(s.Ctx, s.Admin, s.ConnectionID, s.space.ID, true))
+			}
+			equal(t, "state", run.State, jobs.Succeeded)
+			equal(t, "reads by the run and the sync", reads.Load(), 2)
+		})
+	}
+}

@@ -30,6 +30,9 @@ WHERE key IN (
 -- name: LockConversations :many
 SELECT key, revision FROM conversations WHERE key = ANY (@keys::bigint[]) ORDER BY key FOR NO KEY UPDATE;
 
+-- name: GetConversation :one
+SELECT * FROM conversations WHERE key = @key;
+
 -- name: SaveConversations :exec
 UPDATE conversations c
 SET revision = c.revision + 1, mode = u.mode, active_at = u.active_at, tried_by_run = u.tried_by_run,

@@ -38,6 +38,38 @@ func (q *Queries) AddConversations(ctx context.Context, arg AddConversationsPara
 	return err
 }
 
+const getConversation = `-- name: GetConversation :one
+SELECT key, space_key, revision, created_at, first_seen_at, listed_at, active_at, tried_at, read_at, retry_since, retry_at, failures, unfinished, has_traces, refused, deleted, conversation_id, mode, tried_by_run, last_error FROM conversations WHERE key = $1
+`
+
+func (q *Queries) GetConversation(ctx context.Context, key int64) (Conversation, error) {
+	row := q.db.QueryRow(ctx, getConversation, key)
+	var i Conversation
+	err := row.Scan(
+		&i.Key,
+		&i.SpaceKey,
+		&i.Revision,
+		&i.CreatedAt,
+		&i.FirstSeenAt,
+		&i.ListedAt,
+		&i.ActiveAt,
+		&i.TriedAt,
+		&i.ReadAt,
+		&i.RetrySince,
+		&i.RetryAt,
+		&i.Failures,
+		&i.Unfinished,
+		&i.HasTraces,
+		&i.Refused,
+		&i.Deleted,
+		&i.ConversationID,
+		&i.Mode,
+		&i.TriedByRun,
+		&i.LastError,
+	)
+	return i, err
+}
+
 const lastFailure = `-- name: LastFailure :one
 SELECT coalesce((
     SELECT 'conversation ' || conversation_id || ': ' || last_error FROM conversations
