@@ -48,6 +48,8 @@ CREATE TABLE traces (
     rating_comment    text,
     -- JSON null until they have been read.
     comments          jsonb NOT NULL,
+    -- What reports count and filters find: see internal/trace/labels.go.
+    labels            text[] NOT NULL DEFAULT '{}',
     -- The question, the SQL and the answer, folded for matching.
     search_text       text NOT NULL
 );
@@ -72,7 +74,7 @@ CREATE INDEX traces_search ON traces USING gin (
     search_text gin_trgm_ops,
     (ARRAY[date_bin('7 days', occurred_at, '2001-01-01 00:00Z')]),
     (array_remove(ARRAY[workspace_id, project_id, space_id, user_id, source, status, rating, error_type,
-                        CASE WHEN partial THEN 'partial' END, CASE WHEN empty_result THEN 'empty_result' END], NULL))
+                        CASE WHEN partial THEN 'partial' END, CASE WHEN empty_result THEN 'empty_result' END] || labels, NULL))
 );
 
 -- Apart from traces, so that lists never touch result rows.

@@ -7,7 +7,9 @@ CREATE TABLE insight_blocks (
     workspace_id text NOT NULL,
     space_id     text,
     source       text NOT NULL,
-    turns        bytea NOT NULL
+    turns        bytea NOT NULL,
+    -- A line for each of those turns, with tabs between its labels.
+    labels       text NOT NULL
 );
 ALTER TABLE insight_blocks ALTER turns SET STORAGE EXTERNAL;
 CREATE INDEX insight_blocks_by_week ON insight_blocks (week, project_id);
@@ -21,13 +23,14 @@ CREATE TABLE insight_changes (
 -- internal/insight/block.go reads this layout.
 -- +goose StatementBegin
 CREATE FUNCTION insight_pack(week timestamptz, project text)
-RETURNS TABLE (workspace_id text, space_id text, source text, turns bytea) LANGUAGE sql STABLE AS $$
+RETURNS TABLE (workspace_id text, space_id text, source text, turns bytea, labels text) LANGUAGE sql STABLE AS $$
     SELECT t.workspace_id, t.space_id, t.source, string_agg(
         timestamptz_send(t.occurred_at) || int8send(t.question_key)
         || int8send(coalesce(hashtextextended(nullif(t.user_id, '') COLLATE "C", 0), 0))
         || int4send(least(coalesce(t.latency_ms, -1), 2147483647)::int)
         || set_byte('\x00', 0, (t.status = 'FAILED')::int + 2 * (t.rating IS NOT NULL)::int + 4 * ((t.rating = 'down') IS TRUE)::int
-                               + 8 * (t.query_count > 0)::int + 16 * t.empty_result::int), '')
+                               + 8 * (t.query_count > 0)::int + 16 * t.empty_result::int), ''),
+        string_agg(array_to_string(t.labels, E'\t'), E'\n')
     FROM traces t
     WHERE t.project_id = project AND t.occurred_at >= week AND t.occurred_at < week + interval '168 hours'
     GROUP BY 1, 2, 3

@@ -30,6 +30,7 @@ var viewerRoutes = []string{
 	"GET /connections/{id}/spaces/{space_id}/versions/{number}",
 	"GET /coverage",
 	"GET /insights",
+	"GET /insights/reports",
 	"GET /me",
 	"GET /projects",
 	"GET /projects/{id}/checks",

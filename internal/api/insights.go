@@ -12,4 +12,9 @@ func (s *server) insightRoutes() {
 		func(ctx context.Context, caller access.Caller, in *insight.Query) (insight.Report, error) {
 			return s.app.Insights(ctx, caller, *in)
 		})
+
+	serveJSON(s, route{pattern: "GET /insights/reports", summary: "Read the reports on adoption, failures, tools, assets, tasks and policies", viewers: true},
+		func(ctx context.Context, caller access.Caller, in *insight.Query) (insight.Reports, error) {
+			return s.app.Reports(ctx, caller, *in)
+		})
 }

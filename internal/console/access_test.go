@@ -19,7 +19,7 @@ var (
 	openToAnyone  = []string{"GET /sign-in", "POST /sign-in", "POST /sign-out", "GET /static/{version}/{file...}"}
 	openToViewers = []string{
 		"/", "GET /{$}", "GET /coverage/report", "GET /connections/{id}/spaces/{space_id}",
-		"GET /traces", "GET /traces/{id}", "GET /traces/{id}/conversation", "GET /traces/{id}/patterns", "GET /insights",
+		"GET /traces", "GET /traces/{id}", "GET /traces/{id}/conversation", "GET /traces/{id}/patterns", "GET /insights", "GET /reports",
 		"GET /connections/{id}/spaces/{space_id}/versions", "GET /connections/{id}/spaces/{space_id}/versions/{number}",
 		"GET /projects", "GET /projects/{id}/checks", "GET /projects/{id}/review", "GET /projects/{id}/sql-variants",
 		"POST /projects/{id}/review/{key}/handle", "POST /projects/{id}/review/{key}/reopen",
@@ -88,7 +88,7 @@ func TestAViewerSeesOnlyTheirProjectsAndNoAdminControls(t *testing.T) {
 	s.Connect(inventory.Input{IgnoreRules: new("sandbox-*")})
 	viewer, myTrace := s.signedIn(s.viewerToken(mine).Secret), tracePath(s.Trace(myTurn).Summary)
 
-	for _, path := range []string{"/", "/coverage/report", s.pathOf(mine), "/traces", myTrace, myTrace + "/conversation", "/insights"} {
+	for _, path := range []string{"/", "/coverage/report", s.pathOf(mine), "/traces", myTrace, myTrace + "/conversation", "/insights", "/reports"} {
 		viewer.get(path).is(http.StatusOK).shows("Ferries").
 			hides("Payroll", "Salaries", other.ID, *s.Space(other.ID).ProjectID, "sandbox", "hx-post", "/runs", "/settings", `"/connections"`, "/connections/new")
 	}

@@ -18,7 +18,7 @@ import (
 const shownSpaces = 15
 
 func insightRoutes() []route {
-	return []route{{"GET /insights", viewers, showInsights}}
+	return []route{{"GET /insights", viewers, showInsights}, {"GET /reports", viewers, showReports}}
 }
 
 type insightsPage struct {

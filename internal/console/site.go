@@ -37,6 +37,7 @@ func menu() []ui.Link {
 		{Label: "Traces", Href: "/traces", Icon: ui.IconMessage, Key: "t"},
 		{Label: "Review", Href: "/projects", Icon: ui.IconInbox, Key: "r"},
 		{Label: "Insights", Href: "/insights", Icon: ui.IconChart, Key: "i"},
+		{Label: "Reports", Href: "/reports", Icon: ui.IconDatabase, Key: "p"},
 	}
 }
 

@@ -53,20 +53,22 @@ func showTraces(r *request) (err error) {
 func filterFields(r *request, n names) []ui.Field {
 	yesOrNo := []ui.Option{{Label: "Either"}, {Value: "true", Label: "Yes"}, {Value: "false", Label: "No"}}
 	described := map[string]ui.Field{
-		"space_id":       {Label: "Space", Options: n.spaceOptions("All spaces")},
-		"status":         {Options: options("Any status", trace.Completed, trace.Failed, trace.Cancelled, trace.ResultExpired)},
-		"rating":         {Options: []ui.Option{{Label: "Any rating"}, {Value: "down", Label: "Thumbs down"}, {Value: "up", Label: "Thumbs up"}, {Value: "any", Label: "Rated"}, {Value: "none", Label: "Not rated"}}},
-		"from":           {Placeholder: "From: 7d, a date"},
-		"to":             {Placeholder: "To: now"},
-		"source":         {Options: sourceOptions()},
-		"workspace_id":   {Label: "Workspace", Options: n.workspaceOptions("Any")},
-		"project_id":     {Label: "Project", Options: n.projectOptions("Any")},
-		"partial":        {Label: "Has gaps", Options: yesOrNo},
-		"empty_result":   {Options: yesOrNo},
-		"has_query":      {Label: "Ran SQL", Options: yesOrNo},
-		"failed_check":   {Placeholder: "grounded_numbers"},
-		"sql_shape":      {Label: "SQL shape"},
-		"min_latency_ms": {Label: "Latency, at least (ms)"},
+		"space_id":          {Label: "Space", Options: n.spaceOptions("All spaces")},
+		"status":            {Options: options("Any status", trace.Completed, trace.Failed, trace.Cancelled, trace.ResultExpired)},
+		"rating":            {Options: []ui.Option{{Label: "Any rating"}, {Value: "down", Label: "Thumbs down"}, {Value: "up", Label: "Thumbs up"}, {Value: "any", Label: "Rated"}, {Value: "none", Label: "Not rated"}}},
+		"from":              {Placeholder: "From: 7d, a date"},
+		"to":                {Placeholder: "To: now"},
+		"source":            {Options: sourceOptions()},
+		"workspace_id":      {Label: "Workspace", Options: n.workspaceOptions("Any")},
+		"project_id":        {Label: "Project", Options: n.projectOptions("Any")},
+		"partial":           {Label: "Has gaps", Options: yesOrNo},
+		"empty_result":      {Options: yesOrNo},
+		"has_query":         {Label: "Ran SQL", Options: yesOrNo},
+		"failed_check":      {Placeholder: "grounded_numbers"},
+		"asset":             {Label: "Changed an asset", Options: options("Either", append(trace.AssetActions(), "any")...)},
+		"scheduled_task_id": {Label: "Scheduled task"},
+		"sql_shape":         {Label: "SQL shape"},
+		"min_latency_ms":    {Label: "Latency, at least (ms)"},
 	}
 	var fields []ui.Field
 	for _, declared := range queryFields[trace.Filter]() {
@@ -95,10 +97,7 @@ func inBar(field ui.Field) bool {
 }
 
 func chosenLabel(field ui.Field) string {
-	if i := slices.IndexFunc(field.Options, func(o ui.Option) bool { return o.Value == field.Value }); i >= 0 {
-		return field.Options[i].Label
-	}
-	return field.Value
+	return labelIn(field.Options, field.Value, field.Value)
 }
 
 func showTrace(r *request) error {

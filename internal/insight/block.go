@@ -54,12 +54,20 @@ func (b block) turns() iter.Seq[turn] {
 	}
 }
 
+// packed is the turns of one week, project, space and source.
+type packed struct {
+	spaceKey
+	source string
+	turns  block
+	labels pgtype.DriverBytes // a line for each turn, if they were asked for
+}
+
 // selectBlocks packs the changed weeks as it goes, so that it is never out of date. It is not among the generated
 // queries because those hold all their rows at once.
 const selectBlocks = `
 WITH changed AS (SELECT DISTINCT week, project_id FROM insight_changes)
-SELECT workspace_id, coalesce(space_id, ''), turns FROM (
-	SELECT week, project_id, workspace_id, space_id, source, turns FROM insight_blocks b
+SELECT workspace_id, coalesce(space_id, ''), source, turns, CASE WHEN $9 THEN labels END FROM (
+	SELECT week, project_id, workspace_id, space_id, source, turns, labels FROM insight_blocks b
 	WHERE (week, project_id) NOT IN (SELECT week, project_id FROM changed)
 	UNION ALL
 	SELECT c.week, c.project_id, p.* FROM changed c, insight_pack(c.week, c.project_id) p) b
@@ -68,16 +76,17 @@ WHERE week > coalesce($1::timestamptz - interval '168 hours', '-infinity') AND w
 	AND ($6 = '' OR workspace_id = $6) AND ($7 = '' OR space_id = $7) AND ($8 = '' OR source = $8)`
 
 // readBlocks visits the blocks that may hold turns of the selection. A block is valid only during its visit.
-func (s *Service) readBlocks(ctx context.Context, sel selection, visit func(spaceKey, block)) error {
+func (s *Service) readBlocks(ctx context.Context, sel selection, withLabels bool, visit func(packed)) error {
 	var (
-		space spaceKey
+		b     packed
 		turns pgtype.DriverBytes
 	)
 	f := sel.filter
 	rows, _ := s.pool.Query(ctx, selectBlocks,
-		sel.from, sel.to, sel.scope.Admin, sel.scope.ProjectIDs, f.ProjectID, f.WorkspaceID, f.SpaceID, f.Source)
-	_, err := pgx.ForEachRow(rows, []any{&space.workspaceID, &space.spaceID, &turns}, func() error {
-		visit(space, block(turns))
+		sel.from, sel.to, sel.scope.Admin, sel.scope.ProjectIDs, f.ProjectID, f.WorkspaceID, f.SpaceID, f.Source, withLabels)
+	_, err := pgx.ForEachRow(rows, []any{&b.workspaceID, &b.spaceID, &b.source, &turns, &b.labels}, func() error {
+		b.turns = block(turns)
+		visit(b)
 		return nil
 	})
 	if err != nil {

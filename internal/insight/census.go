@@ -16,31 +16,46 @@ const (
 // census counts each turn of a selection under its day, its space and its question.
 type census struct {
 	selection
-	users     map[uint64]int32 // numbers them from 1, as they are met
+	users     userNumbers
 	days      map[int64]*tally // by days since the zero time
 	spaces    map[spaceKey]*tally
 	questions askings
 }
 
 func newCensus(sel selection) *census {
-	return &census{selection: sel, users: map[uint64]int32{0: unknownUser}, days: map[int64]*tally{}, spaces: map[spaceKey]*tally{}}
+	return &census{selection: sel, users: newUserNumbers(), days: map[int64]*tally{}, spaces: map[spaceKey]*tally{}}
 }
 
-func (c *census) add(key spaceKey, b block) {
-	from, to := int64(math.MinInt64), c.to.UnixMicro()
-	if c.from != nil {
-		from = c.from.UnixMicro()
+// userNumbers numbers users from 1, as they are met.
+type userNumbers map[uint64]int32
+
+func newUserNumbers() userNumbers { return userNumbers{0: unknownUser} }
+
+func (n userNumbers) of(user uint64) int32 {
+	number, met := n[user]
+	if !met {
+		number = int32(len(n))
+		n[user] = number
 	}
-	space := tallyOf(c.spaces, key)
-	for t := range b.turns() {
+	return number
+}
+
+// micros returns the window in the unit of a turn's time.
+func (sel selection) micros() (from, to int64) {
+	if sel.from == nil {
+		return math.MinInt64, sel.to.UnixMicro()
+	}
+	return sel.from.UnixMicro(), sel.to.UnixMicro()
+}
+
+func (c *census) add(b packed) {
+	from, to := c.micros()
+	space := tallyOf(c.spaces, b.spaceKey)
+	for t := range b.turns.turns() {
 		if t.at < from || t.at >= to {
 			continue
 		}
-		user, met := c.users[t.user]
-		if !met {
-			user = int32(len(c.users))
-			c.users[t.user] = user
-		}
+		user := c.users.of(t.user)
 		space.add(user, t.marks, t.latency)
 		tallyOf(c.days, dayNumber(t.at)).add(user, t.marks, t.latency)
 		c.questions.add(asking{t.question, user, t.marks})

@@ -56,9 +56,9 @@ func (s *Service) fillPeriods(ctx context.Context, periods []*Period, all select
 	for i, p := range periods {
 		counts[i] = newCensus(selection{filter: within(all.filter, &p.From, p.To), from: &p.From, to: p.To})
 	}
-	err := s.readBlocks(ctx, all, func(space spaceKey, b block) {
+	err := s.readBlocks(ctx, all, false, func(b packed) {
 		for _, counted := range counts {
-			counted.add(space, b)
+			counted.add(b)
 		}
 	})
 	if err != nil {

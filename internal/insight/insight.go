@@ -47,7 +47,7 @@ func (s *Service) Report(ctx context.Context, scope trace.Scope, query Query) (R
 		return Report{}, err
 	}
 	counted := newCensus(sel)
-	if err := s.readBlocks(ctx, sel, counted.add); err != nil {
+	if err := s.readBlocks(ctx, sel, false, counted.add); err != nil {
 		return Report{}, err
 	}
 	report := Report{From: sel.from, To: sel.to, Total: counted.total(), Days: counted.daily()}

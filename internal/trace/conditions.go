@@ -11,7 +11,7 @@ import (
 const (
 	weekColumn = `ARRAY[date_bin('7 days', t.occurred_at, '2001-01-01 00:00Z')]`
 	tagsColumn = `array_remove(ARRAY[t.workspace_id, t.project_id, t.space_id, t.user_id, t.source, t.status, t.rating, t.error_type,
-		CASE WHEN t.partial THEN 'partial' END, CASE WHEN t.empty_result THEN 'empty_result' END], NULL)`
+		CASE WHEN t.partial THEN 'partial' END, CASE WHEN t.empty_result THEN 'empty_result' END] || t.labels, NULL)`
 )
 
 // maxAlternatives bounds the values of one term: the index tries each of them for every row that it considers.

@@ -29,25 +29,34 @@ func (s Scope) Covers(projectID string) bool {
 
 // Filter narrows a list of traces. Its fields are as the user typed them, and an empty one narrows nothing.
 type Filter struct {
-	Q              string `query:"q" doc:"A phrase, or part of a word, in the question, the answer or the SQL"`
-	Source         string `query:"source" doc:"genie_space, genie_one, genie_code or gateway"`
-	WorkspaceID    string `query:"workspace_id"`
-	ProjectID      string `query:"project_id"`
-	SpaceID        string `query:"space_id"`
-	ConversationID string `query:"conversation_id"`
-	User           string `query:"user" doc:"The asker's id or name"`
-	Status         string `query:"status" doc:"As Genie sent it, such as COMPLETED or FAILED"`
-	Rating         string `query:"rating" doc:"up, down, any or none"`
-	Partial        string `query:"partial" doc:"true for the traces that have gaps, false for the others"`
-	EmptyResult    string `query:"empty_result" doc:"true for the traces whose last query returned no rows"`
-	HasQuery       string `query:"has_query" doc:"true for the traces that ran SQL"`
-	MinLatencyMS   string `query:"min_latency_ms" doc:"Took this long or longer; 0 for every trace whose latency is known"`
-	ErrorType      string `query:"error_type"`
-	FailedCheck    string `query:"failed_check" doc:"The name of a check that the trace failed"`
-	QuestionKey    string `query:"question_key" doc:"A trace's question_key, for the near-identical questions"`
-	SQLShape       string `query:"sql_shape" doc:"A trace's sql_shape, for the turns that ran the same SQL but for its literals"`
-	From           string `query:"from" doc:"Asked at or after: a time, a date, or a duration such as 7d for a week ago"`
-	To             string `query:"to" doc:"Asked before; a date includes that day"`
+	Q               string `query:"q" doc:"A phrase, or part of a word, in the question, the answer or the SQL"`
+	Source          string `query:"source" doc:"genie_space, genie_one, genie_code or gateway"`
+	WorkspaceID     string `query:"workspace_id"`
+	ProjectID       string `query:"project_id"`
+	SpaceID         string `query:"space_id"`
+	ConversationID  string `query:"conversation_id"`
+	User            string `query:"user" doc:"The asker's id or name"`
+	Status          string `query:"status" doc:"As Genie sent it, such as COMPLETED or FAILED"`
+	Rating          string `query:"rating" doc:"up, down, any or none"`
+	Partial         string `query:"partial" doc:"true for the traces that have gaps, false for the others"`
+	EmptyResult     string `query:"empty_result" doc:"true for the traces whose last query returned no rows"`
+	HasQuery        string `query:"has_query" doc:"true for the traces that ran SQL"`
+	MinLatencyMS    string `query:"min_latency_ms" doc:"Took this long or longer; 0 for every trace whose latency is known"`
+	ErrorType       string `query:"error_type"`
+	Failure         string `query:"failure" doc:"Failed with this error type or, lacking one, this outcome"`
+	Outcome         string `query:"outcome" doc:"In the product's own words, such as refusal"`
+	Channel         string `query:"channel" doc:"Where a Genie One question was asked, such as slack"`
+	ScheduledTaskID string `query:"scheduled_task_id" doc:"The runs of one scheduled task"`
+	Tool            string `query:"tool" doc:"Called the tool of this name"`
+	FailedTool      string `query:"failed_tool" doc:"A call of this tool failed"`
+	Asset           string `query:"asset" doc:"Changed an asset: created, edited, published, deleted or any"`
+	BlockedBy       string `query:"blocked_by" doc:"The gateway policy that blocked the request"`
+	DryRunBy        string `query:"dry_run_by" doc:"The gateway policy that would have blocked the request"`
+	FailedCheck     string `query:"failed_check" doc:"The name of a check that the trace failed"`
+	QuestionKey     string `query:"question_key" doc:"A trace's question_key, for the near-identical questions"`
+	SQLShape        string `query:"sql_shape" doc:"A trace's sql_shape, for the turns that ran the same SQL but for its literals"`
+	From            string `query:"from" doc:"Asked at or after: a time, a date, or a duration such as 7d for a week ago"`
+	To              string `query:"to" doc:"Asked before; a date includes that day"`
 }
 
 // Encode returns the filter as a query string.
@@ -88,7 +97,7 @@ func (f Filter) conditions(scope Scope, now time.Time) (*conditions, error) {
 	if err := cmp.Or(
 		f.Validate(), f.addSource(c), f.addRating(c), f.addSearch(c, scope),
 		c.addKey("question_key", f.QuestionKey), c.addKey("sql_shape", f.SQLShape),
-		c.addFlag("partial", f.Partial), c.addFlag("empty_result", f.EmptyResult), f.addHasQuery(c), f.addLatency(c),
+		c.addFlag("partial", f.Partial), c.addFlag("empty_result", f.EmptyResult), f.addHasQuery(c), f.addLatency(c), f.addLabels(c),
 	); err != nil {
 		return nil, err
 	}

@@ -87,13 +87,13 @@ func remove(ctx context.Context, tx pgx.Tx, traces []Trace) error {
 }
 
 func copyIn(ctx context.Context, tx pgx.Tx, traces []Trace) error {
-	names := []string{"partial", "search_text"}
+	names := []string{"partial", "labels", "search_text"}
 	for _, column := range columnsOf(&Summary{}) {
 		names = append(names, column.name)
 	}
 	_, err := tx.CopyFrom(ctx, pgx.Identifier{"traces"}, names, pgx.CopyFromSlice(len(traces), func(i int) ([]any, error) {
 		t := &traces[i]
-		values := append(make([]any, 0, len(names)), len(t.Gaps) > 0, searchText(t))
+		values := append(make([]any, 0, len(names)), len(t.Gaps) > 0, t.labels(), searchText(t))
 		for _, column := range columnsOf(&t.Summary) {
 			values = append(values, column.field)
 		}

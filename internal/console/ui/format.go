@@ -148,3 +148,12 @@ func (p Phrase) excerpt(text string) (before, match, after string) {
 	}
 	return before, match, after
 }
+
+// Bytes writes an amount of data in the largest unit that it fills.
+func Bytes(n int64) string {
+	size, unit := float64(n), 0
+	for ; size >= 1000; unit++ {
+		size /= 1000
+	}
+	return fmt.Sprintf("%.*f %s", min(unit, 1), size, []string{"B", "kB", "MB", "GB", "TB", "PB", "EB"}[unit])
+}

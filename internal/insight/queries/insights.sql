@@ -9,10 +9,10 @@ blocks AS (DELETE FROM insight_blocks WHERE (week, project_id) IN (SELECT week, 
 SELECT week, project_id FROM chosen;
 
 -- name: PackBlocks :exec
-INSERT INTO insight_blocks (week, project_id, workspace_id, space_id, source, turns)
-SELECT c.week, c.project_id, p.workspace_id, p.space_id, p.source, p.turns
+INSERT INTO insight_blocks (week, project_id, workspace_id, space_id, source, turns, labels)
+SELECT c.week, c.project_id, p.workspace_id, p.space_id, p.source, p.turns, p.labels
 FROM (SELECT unnest(@weeks::timestamptz[]) AS week, unnest(@project_ids::text[]) AS project_id) c
-CROSS JOIN LATERAL insight_pack(c.week, c.project_id) AS p (workspace_id, space_id, source, turns);
+CROSS JOIN LATERAL insight_pack(c.week, c.project_id) AS p (workspace_id, space_id, source, turns, labels);
 
 -- name: ListSpaces :many
 SELECT s.workspace_id, s.space_id, s.connection_id, s.project_id, coalesce(nullif(s.title, ''), p.name, s.space_id)::text AS title,

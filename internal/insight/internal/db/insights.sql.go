@@ -99,10 +99,10 @@ func (q *Queries) LockBlocks(ctx context.Context) (bool, error) {
 }
 
 const packBlocks = `-- name: PackBlocks :exec
-INSERT INTO insight_blocks (week, project_id, workspace_id, space_id, source, turns)
-SELECT c.week, c.project_id, p.workspace_id, p.space_id, p.source, p.turns
+INSERT INTO insight_blocks (week, project_id, workspace_id, space_id, source, turns, labels)
+SELECT c.week, c.project_id, p.workspace_id, p.space_id, p.source, p.turns, p.labels
 FROM (SELECT unnest($1::timestamptz[]) AS week, unnest($2::text[]) AS project_id) c
-CROSS JOIN LATERAL insight_pack(c.week, c.project_id) AS p (workspace_id, space_id, source, turns)
+CROSS JOIN LATERAL insight_pack(c.week, c.project_id) AS p (workspace_id, space_id, source, turns, labels)
 `
 
 func (q *Queries) PackBlocks(ctx context.Context, weeks []time.Time, projectIds []string) error {
