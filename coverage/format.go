@@ -25,6 +25,9 @@ func (r *Report) WriteCSV(out io.Writer) error {
 				sheet.Time(&s.Coverage.Since), strconv.FormatBool(s.Coverage.Paused), canManage, strconv.FormatInt(s.Turns, 10),
 				sheet.Time(s.LastSyncedAt), sheet.Time(s.CompleteFrom), sheet.Time(s.CompleteAsOf), string(trace.GenieSpace))
 		}
+		for _, b := range section.BlindSpots {
+			w.Row(section.Name, section.WorkspaceID, b.SpaceID, b.Title, "", "blind_spot", b.summary(), "", "", "", "0", "", "", "", string(trace.GenieSpace))
+		}
 		for _, p := range section.Products {
 			w.Row(section.Name, section.WorkspaceID, "", p.Name, "", string(p.State), p.Remedy, "", strconv.FormatBool(p.Paused), "",
 				strconv.FormatInt(p.Turns, 10), sheet.Time(p.CompleteAsOf), sheet.Time(p.CompleteFrom), sheet.Time(p.CompleteAsOf), string(p.Source))
@@ -57,6 +60,7 @@ func (r *Report) WriteMarkdown(out io.Writer) error {
 				s.Coverage.State, paused, s.Turns, stampOr(s.CompleteAsOf, ""), asText(s.Coverage.Remedy))
 		}
 		md.WriteString("\n")
+		writeBlindSpots(&md, section.BlindSpots)
 		writeProducts(&md, section.Products)
 	}
 	_, err := io.WriteString(out, md.String())

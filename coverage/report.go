@@ -64,6 +64,8 @@ type Section struct {
 	Notes    []string  `json:"notes" nullable:"false"`
 	Spaces   []Space   `json:"spaces" nullable:"false"`
 	Products []Product `json:"products" nullable:"false" doc:"What comes from the trace table"`
+
+	BlindSpots []BlindSpot `json:"blind_spots" doc:"Spaces in use that the identity cannot see. Null unless the audit log is read and the caller is an admin"`
 }
 
 // Report is the coverage of the whole estate.

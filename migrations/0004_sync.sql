@@ -36,6 +36,8 @@ CREATE TABLE conversations (
     read_at         timestamptz,
     retry_since     timestamptz,
     retry_at        timestamptz,
+    -- When the audit log last named it. It is due until it has been tried since.
+    hinted_at       timestamptz,
     failures        integer NOT NULL DEFAULT 0,
     unfinished      boolean NOT NULL DEFAULT false,
     has_traces      boolean NOT NULL DEFAULT false,

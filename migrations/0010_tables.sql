@@ -22,7 +22,22 @@ CREATE TABLE trace_tables (
     error_cause    text,
     error          text,
     error_at       timestamptz,
-    ratings_error  text
+    ratings_error  text,
+    audit_log      boolean NOT NULL DEFAULT false,
+    -- The start of the last whole read of the audit log.
+    audit_read_at  timestamptz,
+    audit_error    text
+);
+
+-- What Databricks' audit log showed of the last week. An event that is here has acted, and does not again.
+CREATE TABLE audit_log_events (
+    at              timestamptz NOT NULL,
+    workspace_id    text NOT NULL,
+    event_id        text NOT NULL,
+    deed            text NOT NULL,
+    space_id        text NOT NULL,
+    conversation_id text NOT NULL,
+    PRIMARY KEY (workspace_id, event_id)
 );
 
 -- What an hour of the table held when it was last read whole.

@@ -17,6 +17,7 @@ type standing struct {
 	completeFrom               time.Time
 	unfinished                 bool
 	unlisted                   bool // the last walk left it out, and it has not been asked for since
+	hinted                     bool // the audit log has named it since it was last tried
 }
 
 // selection decides which conversations one sync reads. It is given each once, and keeps a few words of it.
@@ -37,7 +38,7 @@ type candidate struct {
 }
 
 func (s *selection) consider(c standing) {
-	warm := c.activeAt.After(s.now.Add(-s.overlap)) || c.unfinished || c.unlisted || !c.retryAt.IsZero() && !c.retryAt.After(s.now)
+	warm := c.activeAt.After(s.now.Add(-s.overlap)) || c.unfinished || c.unlisted || c.hinted || !c.retryAt.IsZero() && !c.retryAt.After(s.now)
 	switch {
 	case warm, c.triedAt.IsZero() && !c.activeAt.Before(later(c.completeFrom, s.now.Add(-recent))):
 		s.warm = append(s.warm, c.key)

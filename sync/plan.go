@@ -54,12 +54,13 @@ func (p *pass) due(ctx context.Context, tx pgx.Tx, spaceKeys []int64) ([]int64, 
 	}
 	rows, _ := tx.Query(ctx, `
 		SELECT c.key, c.active_at, c.tried_at, c.retry_at, p.complete_from, c.unfinished,
-		       coalesce(c.listed_at < p.walked_at AND coalesce(c.tried_at < p.walked_at, true), false)
+		       coalesce(c.listed_at < p.walked_at AND coalesce(c.tried_at < p.walked_at, true), false),
+		       coalesce(c.hinted_at >= coalesce(c.tried_at, c.hinted_at), false)
 		FROM conversations c JOIN space_progress p USING (space_key)
 		WHERE c.space_key = ANY ($1::bigint[]) AND NOT c.deleted AND c.tried_by_run <> $2`, spaceKeys, p.step.ID)
 	var c standing
 	var triedAt, retryAt *time.Time
-	_, err := pgx.ForEachRow(rows, []any{&c.key, &c.activeAt, &triedAt, &retryAt, &c.completeFrom, &c.unfinished, &c.unlisted}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&c.key, &c.activeAt, &triedAt, &retryAt, &c.completeFrom, &c.unfinished, &c.unlisted, &c.hinted}, func() error {
 		c.triedAt, c.retryAt = orZero(triedAt), orZero(retryAt)
 		choice.consider(c)
 		return nil

@@ -98,6 +98,7 @@ func printCoverage(out io.Writer, report coverage.Report) {
 	}
 	for _, section := range report.Connections {
 		s.section(section, report.GeneratedAt)
+		s.blindSpots(section.BlindSpots, report.GeneratedAt)
 		s.products(section.Products, report.GeneratedAt)
 		s.blank()
 	}

@@ -43,7 +43,9 @@ func (c demoCommand) Run(ctx context.Context) error {
 	simulated, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	workspace := fakeworkspace.New(fakeworkspace.Options{})
-	go keepAlive(simulated, fakeworkspace.NewCompany(workspace, demoSeed).Step)
+	company := fakeworkspace.NewCompany(workspace, demoSeed)
+	company.AddBlindSpot()
+	go keepAlive(simulated, company.Step)
 	go func() { _ = serveHTTP(simulated, listener, workspace, zap.NewNop()) }()
 
 	fmt.Println("Starting the genietrail demo. The company, its people and its data are all simulated.")
@@ -59,6 +61,7 @@ func (c demoCommand) Run(ctx context.Context) error {
 			}
 			_, err = s.app.SetTraceTable(ctx, access.Operator(), conn.ID, tracetable.Input{
 				Table: fakeworkspace.SpansTable, WarehouseID: fakeworkspace.DefaultWarehouseID, Schedule: "@every 10s", Services: []string{fakeworkspace.CompanyService},
+				AuditLog: true,
 			})
 			return err
 		},
@@ -92,6 +95,7 @@ func introduce(ctx context.Context, s *service) error {
 	}
 	curl("Answers with a figure that their rows do not support; the console has them under Review", "/traces?failed_check=grounded_numbers")
 	curl("The newest turns", "/traces?limit=3")
+	curl("Adoption, failures, tools, assets, scheduled tasks and policies", "/insights/reports")
 	curl("The coverage report", "/coverage?format=markdown")
 	fmt.Println("\nCtrl-C ends the demo and deletes its database.")
 	return nil

@@ -84,7 +84,7 @@ func New(ctx context.Context, cfg Config) (*App, error) {
 		Pool: a.pool, Now: a.Now, Runs: a.runs, Inventory: a.inventory, Traces: a.traces, Progressed: events{a}.Changed,
 	})
 	a.tables = table.New(table.Config{
-		Pool: a.pool, Now: a.Now, Runs: a.runs, Inventory: a.inventory, Traces: a.traces, Changed: events{a}.Changed,
+		Pool: a.pool, Now: a.Now, Runs: a.runs, Inventory: a.inventory, Traces: a.traces, Changed: events{a}.Changed, Hint: a.sync.Hint,
 	})
 	a.wireExports(cfg)
 

@@ -102,7 +102,10 @@ func (a *App) Coverage(ctx context.Context, caller access.Caller) (coverage.Repo
 		}
 		report.Add(conn, described, products)
 	}
-	return report, nil
+	if caller.IsAdmin() {
+		err = a.coverage.AddBlindSpots(ctx, &report)
+	}
+	return report, err
 }
 
 // Register registers spaces, all or none, and returns them.

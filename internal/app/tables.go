@@ -38,7 +38,8 @@ func (a *App) SetTraceTable(ctx context.Context, caller access.Caller, connectio
 	}
 	err = a.change(ctx, caller, access.Deed{Action: "trace_table.set", Target: connectionID}, func(tx pgx.Tx, deed *access.Deed) (err error) {
 		saved, err = a.tables.Save(ctx, tx, connectionID, verified)
-		deed.Detail = fmt.Sprintf("%s on warehouse %s, %s, services %q, all workspaces %v", saved.Name, saved.WarehouseID, saved.Schedule, saved.Services, saved.AllWorkspaces)
+		deed.Detail = fmt.Sprintf("%s on warehouse %s, %s, services %q, all workspaces %v, audit log %v",
+			saved.Name, saved.WarehouseID, saved.Schedule, saved.Services, saved.AllWorkspaces, saved.AuditLog)
 		return err
 	})
 	return saved, err

@@ -43,7 +43,7 @@ func setTable(r *request) error {
 	_, err := r.app.SetTraceTable(r.ctx, r.caller, r.PathValue("id"), table.Input{
 		Table: r.FormValue("table"), WarehouseID: r.FormValue("warehouse_id"), Schedule: r.FormValue("schedule"),
 		Services:      strings.FieldsFunc(r.FormValue("services"), func(c rune) bool { return c == ',' || c == '\n' }),
-		AllWorkspaces: orZero(r.flag("all_workspaces")),
+		AllWorkspaces: orZero(r.flag("all_workspaces")), AuditLog: orZero(r.flag("audit_log")),
 	})
 	if err != nil {
 		return err

@@ -36,7 +36,8 @@
 //
 // The Statement Execution API reads what [Workspace.SetTable] adds, and misbehaves as [Workspace.SetWarehouse] says.
 // [NewTraceTable] adds the unified trace table. [Workspace.GenieOne], [Workspace.GenieCode] and [Workspace.Gateway] make
-// spans to write to it, and [Workspace.GenerateSpans] puts a table of any size in its place.
+// spans to write to it, and [Workspace.GenerateSpans] puts a table of any size in its place. [NewAuditLog] adds
+// the audit log.
 //
 // # Ready-made content
 //

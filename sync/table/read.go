@@ -61,6 +61,9 @@ func (s *Service) Step(ctx context.Context, step *jobs.Step, conn inventory.Conn
 	if failure == nil {
 		failure = r.readRatings(ctx, from)
 	}
+	if failure == nil && step.Kind == Sync && r.table.AuditLog {
+		failure = r.readAuditLog(ctx)
+	}
 	if failure != nil && (connector.CauseOf(failure) == "" || errors.Is(failure, pace.ErrNoBudget)) {
 		return 0, failure
 	}

@@ -35,6 +35,7 @@ type Input struct {
 	Schedule      string   `json:"schedule,omitempty" doc:"Default: @every 60m. Reading more often than the warehouse stops keeps it running all day"`
 	Services      []string `json:"services,omitempty" doc:"Other gateway services to import, by service_name"`
 	AllWorkspaces bool     `json:"all_workspaces,omitempty" doc:"Import the rows of every workspace, not only this one's"`
+	AuditLog      bool     `json:"audit_log,omitempty" doc:"Read system.access.audit too, for changes to old conversations and for spaces that the identity cannot see"`
 }
 
 // Verified is a table that the connection has been able to read.
@@ -58,6 +59,12 @@ func (s *Service) Verify(ctx context.Context, conn inventory.Connection, in Inpu
 	defer cancel()
 	// An empty window reads no row, and still needs every column and grant.
 	err = client.Spans(patience, v.table.selection(), s.Now(), s.Now(), func([]connector.Span) error { return nil })
+	if err == nil && in.AuditLog {
+		err = client.AuditEvents(patience, v.table.WarehouseID, conn.WorkspaceID, s.Now(), func([]connector.AuditEvent) error { return nil })
+		if connector.CauseOf(err) != "" {
+			return v, problem.Invalid("audit_log", "%s", auditFailure(err))
+		}
+	}
 	switch cause := connector.CauseOf(err); {
 	case err != nil && ctx.Err() == nil && patience.Err() != nil:
 		return v, problem.Invalid("warehouse_id", "the warehouse did not answer in %v: start it, and try again", checkTimeout)
@@ -79,7 +86,7 @@ func parseInput(in Input) (v Verified, err error) {
 	if v.schedule, err = jobs.ParseSchedule(cmp.Or(strings.TrimSpace(in.Schedule), defaultSchedule)); err != nil {
 		return v, problem.Invalid("schedule", "%v", err)
 	}
-	v.table.Services, v.table.AllWorkspaces = []string{}, in.AllWorkspaces
+	v.table.Services, v.table.AllWorkspaces, v.table.AuditLog = []string{}, in.AllWorkspaces, in.AuditLog
 	for _, service := range in.Services {
 		if len(service) > maxServiceName || len(in.Services) > maxServices {
 			return v, problem.Invalid("services", "name at most %d services, of at most %d characters each", maxServices, maxServiceName)
@@ -105,6 +112,9 @@ func (s *Service) Save(ctx context.Context, tx pgx.Tx, connectionID string, v Ve
 		Services: t.Services, AllWorkspaces: t.AllWorkspaces, Now: now, NextReadAt: v.schedule.Next(now),
 		CompleteFrom: now.Add(-conn.InitialReach).Truncate(time.Hour),
 	})
+	if err == nil {
+		err = db.New(tx).SetAuditLog(ctx, t.AuditLog, conn.WorkspaceID)
+	}
 	if err != nil {
 		return Table{}, fmt.Errorf("store the trace table's settings: %w", err)
 	}

@@ -16,21 +16,29 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/genietrail/genietrail/internal/apptest"
 	fake "github.com/genietrail/genietrail/internal/fakeworkspace"
 )
 
 func TestRealSparkGivesTheSameTracesAsTheSimulation(t *testing.T) {
 	s := connect(apptest.New(t))
-	s.TraceTable = fake.NewCompany(s.Workspace, 1).TraceTable()
+	company := fake.NewCompany(s.Workspace, 1)
+	s.TraceTable = company.TraceTable()
+	audit := company.AddBlindSpot()
 	addAwkwardRows(s)
-	s.turnOn(usual())
+	s.turnOn(withAuditLog())
 	s.backfill("", "")
 	want := s.content()
 	if len(want) < 300 {
 		t.Fatalf("the simulation gave only %d traces", len(want))
 	}
-	front := startSpark(s)
+	wantEvents := auditEvents(s)
+	if len(wantEvents) < 100 {
+		t.Fatalf("the simulation gave only %d events", len(wantEvents))
+	}
+	front := startSpark(s, audit.Rows())
 
 	for _, schema := range []string{"changes", "deletions"} {
 		onSpark := connect(apptest.New(t))
@@ -48,8 +56,19 @@ func TestRealSparkGivesTheSameTracesAsTheSimulation(t *testing.T) {
 		onSpark.Workspace.ResetRequests()
 		onSpark.read()
 		equal(t, "statements of a read that finds nothing new", onSpark.Workspace.Requests().ByEndpoint[fake.PostStatement], 2)
+		in.AuditLog = true
+		onSpark.Clock.Advance(s.Clock.Now().Sub(onSpark.Clock.Now()))
+		onSpark.turnOn(in)
+		equal(t, "events of the audit log", auditEvents(onSpark), wantEvents)
 	}
-	t.Logf("%d traces agree", len(want))
+	t.Logf("%d traces and %d events agree", len(want), len(wantEvents))
+}
+
+func auditEvents(s scene) []string {
+	rows, _ := s.Pool.Query(s.Ctx, "SELECT e::text FROM audit_log_events e ORDER BY event_id")
+	events, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	s.Must(err)
+	return events
 }
 
 func addAwkwardRows(s scene) {
@@ -67,7 +86,7 @@ func addAwkwardRows(s scene) {
 }
 
 // startSpark loads the scene's rows into Spark, and returns a hook that has Spark answer every statement.
-func startSpark(s scene) func(http.ResponseWriter, *http.Request) bool {
+func startSpark(s scene, audit []fake.AuditRow) func(http.ResponseWriter, *http.Request) bool {
 	python := os.Getenv("SPARK_PYTHON")
 	if python == "" {
 		s.T.Fatal("set SPARK_PYTHON to a Python that has pyspark 4.1, and put Java on the PATH")
@@ -76,6 +95,7 @@ func startSpark(s scene) func(http.ResponseWriter, *http.Request) bool {
 	spans, annotations := s.Rows()
 	writeLines(s, filepath.Join(dir, "spans.jsonl"), spans)
 	writeLines(s, filepath.Join(dir, "annotations.jsonl"), annotations)
+	writeLines(s, filepath.Join(dir, "audit.jsonl"), audit)
 	cmd := exec.Command(python, "testdata/spark_front.py", dir)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "SPARK_LOCAL_IP=127.0.0.1", "PYSPARK_PYTHON="+python), s.T.Output()
 	requests, err := cmd.StdinPipe()

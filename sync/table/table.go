@@ -39,6 +39,8 @@ type Config struct {
 	Traces    *trace.Store
 	// Changed is called, under the connection's lock, when a table's settings or progress have changed.
 	Changed func(ctx context.Context, tx pgx.Tx, connectionID string) error
+	// Hint is given each event of the audit log once.
+	Hint func(ctx context.Context, tx pgx.Tx, workspaceID string, events []connector.AuditEvent) error
 }
 
 // Service reads trace tables.
@@ -59,6 +61,9 @@ type Table struct {
 	CompleteAsOf  *time.Time `json:"complete_as_of" doc:"The start of the last whole read"`
 	LastError     *string    `json:"last_error"`
 	RatingsError  *string    `json:"ratings_error" doc:"Why the table of annotations could not be read"`
+	AuditLog      bool       `json:"audit_log"`
+	AuditReadAt   *time.Time `json:"audit_read_at" doc:"The start of the last whole read of the audit log"`
+	AuditError    *string    `json:"audit_error" doc:"Why the audit log could not be read"`
 
 	workspaceID  string
 	ratingsFrom  time.Time
@@ -82,6 +87,7 @@ func get(ctx context.Context, conn db.DBTX, connectionID string) (Table, error) 
 		Name: row.TableName, WarehouseID: row.WarehouseID, Schedule: row.Schedule, Services: row.Services, AllWorkspaces: row.AllWorkspaces,
 		NextReadAt: row.NextReadAt, CompleteFrom: row.CompleteFrom, CompleteAsOf: row.CompleteAsOf, LastError: row.Error,
 		RatingsError: row.RatingsError, workspaceID: row.WorkspaceID, ratingsFrom: row.RatingsFrom, ratingsRound: row.RatingsRound,
+		AuditLog: row.AuditLog, AuditReadAt: row.AuditReadAt, AuditError: row.AuditError,
 	}, nil
 }
 

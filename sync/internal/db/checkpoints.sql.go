@@ -104,7 +104,7 @@ func (q *Queries) ListListings(ctx context.Context, runID string, spaceKeys []in
 }
 
 const nextReads = `-- name: NextReads :many
-SELECT c.key, c.space_key, c.revision, c.created_at, c.first_seen_at, c.listed_at, c.active_at, c.tried_at, c.read_at, c.retry_since, c.retry_at, c.failures, c.unfinished, c.has_traces, c.refused, c.deleted, c.conversation_id, c.mode, c.tried_by_run, c.last_error, coalesce(c.listed_at < p.walked_at, false)::boolean AS unlisted,
+SELECT c.key, c.space_key, c.revision, c.created_at, c.first_seen_at, c.listed_at, c.active_at, c.tried_at, c.read_at, c.retry_since, c.retry_at, c.hinted_at, c.failures, c.unfinished, c.has_traces, c.refused, c.deleted, c.conversation_id, c.mode, c.tried_by_run, c.last_error, coalesce(c.listed_at < p.walked_at, false)::boolean AS unlisted,
        least(p.complete_from, CASE WHEN c.refused THEN (
            SELECT min(coalesce((b.params ->> 'from')::timestamptz, 'epoch'))
            FROM runs b JOIN spaces s ON s.connection_id = b.connection_id AND s.space_id = b.space_id
@@ -147,6 +147,7 @@ func (q *Queries) NextReads(ctx context.Context, runID string, inHand []int64, s
 			&i.Conversation.ReadAt,
 			&i.Conversation.RetrySince,
 			&i.Conversation.RetryAt,
+			&i.Conversation.HintedAt,
 			&i.Conversation.Failures,
 			&i.Conversation.Unfinished,
 			&i.Conversation.HasTraces,

@@ -20,6 +20,7 @@ type Conversation struct {
 	ReadAt         *time.Time
 	RetrySince     *time.Time
 	RetryAt        *time.Time
+	HintedAt       *time.Time
 	Failures       int32
 	Unfinished     bool
 	HasTraces      bool

@@ -2,6 +2,7 @@
 
 Its argument is a directory with spans.jsonl and annotations.jsonl. They become tables in two schemas:
 "changes", whose annotations have the column annotation_change_type, and "deletions", whose annotations lack it.
+Its audit.jsonl stands in for system.access.audit, under another name, since Spark has no such catalog.
 """
 
 import json
@@ -25,16 +26,20 @@ ANNOTATIONS = """annotation_id STRING, target_type STRING, target_id STRING, ann
 value VARIANT, comment STRING, metadata VARIANT, created_at TIMESTAMP, created_by STRING, updated_at TIMESTAMP,
 updated_by STRING, deleted_at TIMESTAMP, deleted_by STRING, annotation_change_type STRING"""
 
+AUDIT = """event_id STRING, event_time TIMESTAMP, event_date DATE, workspace_id STRING, service_name STRING,
+action_name STRING, request_params MAP<STRING, STRING>, response STRUCT<status_code INT, error_message STRING, result STRING>"""
+
 TYPES = {"STRING": str, "INT": int, "BIGINT": int, "BOOLEAN": lambda text: text == "true"}
 
 # A byte_limit is applied at a fraction of its size, so that small tables take several pages too.
-SHRINK = {"spans": 16, "annotations": 900}
+SHRINK = {"spans": 16, "annotations": 900, "audit": 200}
 
 
 def load(spark, directory):
     def read(schema, name):
         return spark.read.schema(schema).option("mode", "FAILFAST").json(f"{directory}/{name}.jsonl")
 
+    read(AUDIT, "audit").write.saveAsTable("access_audit")
     spans, changes = read(SPANS, "spans"), read(ANNOTATIONS, "annotations")
     deletions = changes.selectExpr(
         "* EXCEPT (deleted_at, annotation_change_type)",
@@ -54,6 +59,8 @@ def cell(value):
 
 def answer(spark, request):
     arguments = {p["name"]: TYPES[p["type"]](p["value"]) for p in request["parameters"]}
+    if arguments["table"] == "`system`.`access`.`audit`":
+        arguments["table"] = "access_audit"
     try:
         rows = [[cell(value) for value in row] for row in spark.sql(request["statement"], args=arguments).collect()]
     except PySparkException as failure:

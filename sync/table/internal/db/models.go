@@ -31,4 +31,7 @@ type TraceTable struct {
 	Error         *string
 	ErrorAt       *time.Time
 	RatingsError  *string
+	AuditLog      bool
+	AuditReadAt   *time.Time
+	AuditError    *string
 }

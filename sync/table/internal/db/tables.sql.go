@@ -63,7 +63,7 @@ func (q *Queries) ExtendReach(ctx context.Context, reach time.Time, workspaceID 
 }
 
 const getTable = `-- name: GetTable :one
-SELECT workspace_id, connection_id, table_name, warehouse_id, schedule, services, all_workspaces, progress_at, next_read_at, complete_from, complete_as_of, ratings_from, ratings_round, error_cause, error, error_at, ratings_error FROM trace_tables WHERE connection_id = $1::text
+SELECT workspace_id, connection_id, table_name, warehouse_id, schedule, services, all_workspaces, progress_at, next_read_at, complete_from, complete_as_of, ratings_from, ratings_round, error_cause, error, error_at, ratings_error, audit_log, audit_read_at, audit_error FROM trace_tables WHERE connection_id = $1::text
 `
 
 func (q *Queries) GetTable(ctx context.Context, connectionID string) (TraceTable, error) {
@@ -87,6 +87,9 @@ func (q *Queries) GetTable(ctx context.Context, connectionID string) (TraceTable
 		&i.Error,
 		&i.ErrorAt,
 		&i.RatingsError,
+		&i.AuditLog,
+		&i.AuditReadAt,
+		&i.AuditError,
 	)
 	return i, err
 }
