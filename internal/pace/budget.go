@@ -27,9 +27,10 @@ type budget struct {
 
 // grant is a series of evenly spaced times at which one request each may leave.
 type grant struct {
-	next     time.Time
-	interval time.Duration
-	slots    int
+	next      time.Time
+	interval  time.Duration
+	slots     int
+	perSecond int // the ceiling, rounded up
 	// even forbids making up for a late request with an early one, which a workspace that allows no burst would refuse.
 	even bool
 }
@@ -55,10 +56,11 @@ func (b *budget) grant(now time.Time, ceiling float64, d demand) grant {
 	b.limit.accepted += float64(d.sent)
 	b.rate = min(b.risen(now, float64(d.sent)), ceiling*headroom)
 	g := grant{
-		next:     latest(b.nextSlot, b.pausedUntil),
-		interval: time.Duration(math.Ceil(float64(time.Second) / b.rate)),
-		slots:    max(1, min(d.wanted, int(b.rate*grantSpan.Seconds()))),
-		even:     b.limit.isNear(b.rate),
+		next:      latest(b.nextSlot, b.pausedUntil),
+		interval:  time.Duration(math.Ceil(float64(time.Second) / b.rate)),
+		slots:     max(1, min(d.wanted, int(b.rate*grantSpan.Seconds()))),
+		perSecond: int(math.Ceil(ceiling)),
+		even:      b.limit.isNear(b.rate),
 	}
 	if now.Sub(g.next) > lateness { // within it, a slow draw costs no slot
 		g.next = now

@@ -32,9 +32,9 @@ type Pacer struct {
 
 	turns turns
 	// These are in local time, and guarded by turns.
-	grant    grant
-	used     int // slots of the grant
-	lastSent time.Time
+	grant grant
+	used  int // slots of the grant
+	sent  recent
 
 	unreported  atomic.Int64 // requests that the budget has not been told of
 	pausedUntil atomic.Pointer[time.Time]
@@ -60,7 +60,7 @@ func (p *Pacer) Wait(ctx context.Context, priority Priority) error {
 			}
 		}
 		slot := p.grant.next
-		if wait := time.Until(p.grant.earliest(p.lastSent)); wait > 0 {
+		if wait := time.Until(latest(p.grant.earliest(p.sent.last()), p.sent.roomAt(p.grant.perSecond))); wait > 0 {
 			select {
 			case <-time.After(wait):
 			case <-ctx.Done():
@@ -69,7 +69,8 @@ func (p *Pacer) Wait(ctx context.Context, priority Priority) error {
 		}
 		p.grant.next, p.grant.slots = slot.Add(p.grant.interval), p.grant.slots-1
 		if now := time.Now(); now.Sub(slot) <= lateness && !p.isPausedAt(now) {
-			p.used, p.lastSent = p.used+1, now
+			p.used++
+			p.sent.add(now)
 			p.unreported.Add(1)
 			return nil
 		}
