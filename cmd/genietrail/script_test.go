@@ -14,6 +14,7 @@ import (
 	"github.com/genietrail/genietrail/internal/apptest"
 	fake "github.com/genietrail/genietrail/internal/fakeworkspace"
 	"github.com/genietrail/genietrail/internal/postgres/pgtest"
+	tracetable "github.com/genietrail/genietrail/sync/table"
 )
 
 type withDatabase struct{ *testing.M }
@@ -91,6 +92,15 @@ func changeWorkspace(ts *testscript.TestScript, _ bool, args []string) {
 		for range 1100 {
 			chat.Ask(fake.Exchange{Question: "Many", Answer: "An answer"})
 		}
+	case "trace-table":
+		query := fake.Answered("", "").Queries[0]
+		fake.NewTraceTable(e.Workspace).Write(e.Workspace.GenieOne(fake.TracedTurn{Question: "Riders?", Calls: []fake.Call{{Query: &query}}})...)
+		_, err := e.App.SetTraceTable(e.Ctx, e.Admin, args[1], tracetable.Input{Table: fake.SpansTable, WarehouseID: fake.DefaultWarehouseID})
+		ts.Check(err)
+		e.Settle()
+	case "lose-warehouse":
+		e.Workspace.SetWarehouse(fake.Warehouse{CannotUse: true})
+		e.Pass(time.Hour)
 	case "lose-scope":
 		e.Workspace.SetSwitches(fake.Switches{ScopeMissing: true})
 	default:

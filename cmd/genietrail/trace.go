@@ -73,20 +73,20 @@ func (s screen) step(step trace.Step, maxRows int) {
 			}
 		}
 	}
-	switch step.Name {
-	case trace.ReasoningStep:
+	switch {
+	case step.Name == trace.ReasoningStep:
 		s.heading("Reasoning (text that the model generated)", "")
 		paragraph(faint, "", out.Text)
-	case trace.QueryStep:
+	case step.IsQuery():
 		s.heading("Query", in.Title)
 		s.unwrapped().indented(2, normal, in.SQL) // a break in a comment or a string would change it
 		for _, p := range in.Parameters {
 			paragraph(faint, ":"+p.Name+" = ", p.Value)
 		}
 		s.result(out, maxRows)
-	case trace.ChartStep:
+	case step.Name == trace.ChartStep:
 		s.heading("Chart", in.Title)
-	case trace.AnswerStep:
+	case step.Name == trace.AnswerStep:
 		s.heading("Answer", "")
 		paragraph(faint, "Before it corrected itself: ", out.EarlierTexts...)
 		paragraph(normal, "", out.Text)

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/url"
 	"testing"
+	"time"
 
 	"github.com/genietrail/genietrail/internal/apptest"
 	fake "github.com/genietrail/genietrail/internal/fakeworkspace"
@@ -37,6 +38,10 @@ func TestTheTraceTableFromOnToOff(t *testing.T) {
 	admin.get(pageOf(paused)).shows("Slack", "&lt;b&gt;daily", "ops.ferry.trips", "Genie asked the user", pageOf(resumed)+`">Open the turn that continues`)
 	admin.get(pageOf(resumed)).shows(pageOf(paused) + `">Open the turn that asked`)
 	admin.get(pageOf(call)).shows("30 tokens in", "Dry run: deny", "tone")
+
+	s.Workspace.SetWarehouse(fake.Warehouse{CannotUse: true})
+	s.Pass(time.Hour)
+	admin.get("/").shows("the trace table is not being read", "Warehouse unusable")
 
 	admin.post(path+"/off", nil).is(http.StatusOK)
 	admin.get(path).shows("Check and turn on")

@@ -122,7 +122,7 @@ func (c *Company) Step() []Change {
 		config.Instructions += "\n" + laterInstruction
 		c.teams[0].space.Configure(config)
 	}
-	c.traced.add(now.Add(-2 * time.Minute))
+	c.traced.add(now.Add(-20 * time.Second))
 	return append(changes, c.askLive(now))
 }
 

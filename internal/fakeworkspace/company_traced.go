@@ -9,6 +9,8 @@ import (
 // CompanyService is the company's own service behind the AI gateway.
 const CompanyService = "main.support.ticket_assistant"
 
+const tracedReasoning = "The question is about ${measure} by ${dimension}. I will find the table that holds it, and query the period asked about."
+
 // tracedTraffic is the company's use of Genie One, Genie Code and the gateway.
 type tracedTraffic struct {
 	workspace *Workspace
@@ -37,7 +39,7 @@ func newTracedTraffic(w *Workspace, seed uint64, people []int64) *tracedTraffic 
 // TraceTable returns the table of the company's spans.
 func (c *Company) TraceTable() *TraceTable { return c.traced.table }
 
-// add writes what one person did at a time. It is over within two minutes.
+// add writes what one person did at a time.
 func (t *tracedTraffic) add(at time.Time) {
 	user := t.people[min(t.random.IntN(len(t.people)), t.random.IntN(len(t.people)))]
 	var spans Spans
@@ -51,7 +53,7 @@ func (t *tracedTraffic) add(at time.Time) {
 		return
 	}
 	t.table.Write(spans...)
-	switch n, then := t.random.IntN(100), at.Add(time.Minute); {
+	switch n, then := t.random.IntN(100), time.Unix(0, spans.Root().EndNanos); {
 	case n < 14:
 		t.table.Annotate(Thumb(spans, true, "", then))
 	case n < 20:
@@ -80,7 +82,7 @@ func (t *tracedTraffic) analysis(subject *topic, user string, at time.Time) (Tra
 		r.stumble(&exchange)
 	}
 	turn := TracedTurn{
-		At: at, User: user, Question: exchange.Question, Answer: exchange.Answer, Reasoning: r.fill(agentReasoning[0]),
+		At: at, User: user, Question: exchange.Question, Answer: exchange.Answer, Reasoning: r.fill(tracedReasoning),
 		Cites: []string{subject.table}, Calls: []Call{searchCall(r)},
 	}
 	for _, query := range exchange.Queries {
@@ -104,7 +106,7 @@ func (t *tracedTraffic) chat(user string, at time.Time) Spans {
 		paused := t.workspace.GenieOne(turn)
 		t.table.Write(paused...)
 		turn = TracedTurn{
-			At: at.Add(40 * time.Second), User: user, Channel: turn.Channel, Continues: paused,
+			At: time.Unix(0, paused.Root().EndNanos).Add(3 * time.Second), User: user, Channel: turn.Channel, Continues: paused,
 			Question: "Approved.", Answer: "I have sent the summary to your team.", Calls: []Call{{Tool: "send_notification_email"}},
 		}
 	}

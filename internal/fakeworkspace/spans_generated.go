@@ -43,7 +43,7 @@ func (w *Workspace) generatedTurn(n int, at time.Time) Spans {
 	exchange := r.tell().exchange(random, r.fill(pick(random, r.topic.questions)), false)
 	user := fmt.Sprintf("user%d@%s", random.IntN(2000), mailDomain)
 	spans := tracerFor(w.ID, "Genie One", user, uint64(n), at).genieOne(TracedTurn{
-		Question: exchange.Question, Answer: exchange.Answer, Reasoning: r.fill(agentReasoning[0]), Cites: []string{r.topic.table},
+		Question: exchange.Question, Answer: exchange.Answer, Reasoning: r.fill(tracedReasoning), Cites: []string{r.topic.table},
 		Calls: []Call{searchCall(r), {Query: &exchange.Queries[0]}, AssetCall("create_canvas", exchange.Queries[0].Title)},
 	})
 	return slices.Concat(Spans{spans.Root()}, spans.Steps())
