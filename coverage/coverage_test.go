@@ -189,6 +189,10 @@ func TestTheReportSaysWhatItCannotShow(t *testing.T) {
 	if notes := strings.Join(report(e).Connections[0].Notes, ""); !strings.Contains(notes, "Raise max_requests_per_second to 3") {
 		t.Errorf("with too low a ceiling, the notes are %q", notes)
 	}
+	e.Update(inventory.Input{SyncSchedule: new("@hourly")})
+	if notes := strings.Join(report(e).Connections[0].Notes, ""); !strings.Contains(notes, "Syncs are 1h apart") {
+		t.Errorf("with syncs further apart than revisit_max, the notes are %q", notes)
+	}
 	space.Unshare()
 	e.Update(inventory.Input{MaxRequestsPerSecond: new(1000.0)})
 	e.Scan()

@@ -166,6 +166,10 @@ func (s *Section) notes(conn inventory.Connection, now time.Time) []string {
 		notes = append(notes, "The identity sees no Genie spaces. Databricks lists only the spaces that are shared with it: "+
 			"share each one, or a folder that holds them, with CAN MANAGE, then scan.")
 	}
+	if interval := syncInterval(conn, now); interval > conn.RevisitMax && !conn.SyncPaused {
+		notes = append(notes, fmt.Sprintf("Syncs are %s apart, so revisit_max (%s) cannot be kept. Sync more often, or lengthen it.",
+			parse.FormatDuration(interval), parse.FormatDuration(conn.RevisitMax)))
+	}
 	if needed := s.neededRate(conn, now); needed > conn.MaxRequestsPerSecond && !conn.SyncPaused {
 		notes = append(notes, fmt.Sprintf("The ceiling of %g requests a second is too low to keep revisit_max (%s), so changes to old "+
 			"conversations arrive later than that. Raise max_requests_per_second to %g, or lengthen revisit_max or the sync schedule.",
@@ -183,8 +187,12 @@ func (s *Section) neededRate(conn inventory.Connection, now time.Time) float64 {
 			reads += float64(space.Conversations + space.agentConversations)
 		}
 	}
-	next := conn.SyncSchedule.Next(now)
-	interval := conn.SyncSchedule.Next(next).Sub(next).Seconds()
+	interval := syncInterval(conn, now).Seconds()
 	sweep := reads * min(interval/conn.RevisitMax.Seconds(), 1)
 	return (spaces + min(sweep+float64(conn.RevisitBudget), reads)) / interval
+}
+
+func syncInterval(conn inventory.Connection, now time.Time) time.Duration {
+	next := conn.SyncSchedule.Next(now)
+	return conn.SyncSchedule.Next(next).Sub(next)
 }

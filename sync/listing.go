@@ -188,9 +188,9 @@ func (p *pass) storeConversations(ctx context.Context, q *db.Queries, l *listing
 	if err := q.AddConversations(ctx, add); err != nil {
 		return 0, err
 	}
-	// Only a walk needs to mark everything that it sees. Other listings mend just what the last walk missed.
+	// Only a walk or a backfill needs to mark everything that it sees. Other listings mend just what the last walk missed.
 	mark := db.MarkListedParams{SpaceKey: l.SpaceKey, Ids: add.Ids, ListedAt: *l.StartedAt, OlderThan: *l.StartedAt}
-	if !l.Walk {
+	if !l.Walk && p.step.Kind != Backfill {
 		mark.OlderThan = orZero(l.space.progress.WalkedAt)
 	}
 	if err := q.MarkListed(ctx, mark); err != nil {

@@ -15,7 +15,7 @@ import (
 func (p *pass) plan(ctx context.Context) error {
 	return p.inTx(ctx, func(tx pgx.Tx, q *db.Queries) (jobs.Progress, error) {
 		planned, err := q.IsPlanned(ctx, p.step.ID)
-		if err != nil || planned || p.step.Kind == Backfill {
+		if err != nil || planned {
 			return jobs.Progress{}, err
 		}
 		queued, err := p.queueKnown(ctx, tx)
@@ -30,6 +30,9 @@ func (p *pass) queueKnown(ctx context.Context, tx pgx.Tx) (queued int64, err err
 	q := db.New(tx)
 	if p.step.Kind == CatchUp {
 		return q.QueueAll(ctx, p.step.ID, p.spaceKeys(), true)
+	}
+	if p.step.Kind == Backfill {
+		return q.QueueUnlistedForBackfill(ctx, p.step.ID, p.step.To)
 	}
 	listings, err := q.ListListings(ctx, p.step.ID, p.spaceKeys())
 	if err != nil {

@@ -156,3 +156,12 @@ func TestUnregisteringStopsReadingAtOnce(t *testing.T) {
 	s.Must(s.Pool.QueryRow(s.Ctx, "SELECT (SELECT count(*) FROM run_reads) + (SELECT count(*) FROM run_checkpoints)").Scan(&left))
 	equal(t, "rows left of the cancelled run's checkpoint", left, 0)
 }
+
+func TestABackfillReadsAKnownConversationThatItsListingSkips(t *testing.T) {
+	s := newScene(t)
+	skipped := s.ask(20 * day)
+	s.Connect(cursorOnly())
+	s.reply(http.StatusOK, map[string]string{"/conversations": `{}`})
+	s.backfill("", "")
+	s.Trace(skipped)
+}

@@ -49,6 +49,14 @@ WHERE c.key = ANY (ARRAY(
   AND coalesce(c.created_at < sqlc.narg(until), true)
 ON CONFLICT DO NOTHING;
 
+-- name: QueueUnlistedForBackfill :execrows
+-- A list can shift while it is paged, and skip a conversation that we know of.
+INSERT INTO run_reads (run_id, conversation_key, active_at)
+SELECT l.run_id, c.key, c.active_at FROM run_listings l JOIN conversations c USING (space_key)
+WHERE l.run_id = @run_id AND l.state = 'whole' AND NOT c.deleted AND c.listed_at < l.started_at
+  AND coalesce(c.created_at < sqlc.narg(until), true)
+ON CONFLICT DO NOTHING;
+
 -- name: QueueReads :execrows
 INSERT INTO run_reads (run_id, conversation_key, active_at)
 SELECT @run_id, c.key, c.active_at FROM conversations c WHERE key = ANY (@keys::bigint[])

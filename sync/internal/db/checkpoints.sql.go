@@ -281,6 +281,23 @@ func (q *Queries) QueueReads(ctx context.Context, runID string, keys []int64) (i
 	return result.RowsAffected(), nil
 }
 
+const queueUnlistedForBackfill = `-- name: QueueUnlistedForBackfill :execrows
+INSERT INTO run_reads (run_id, conversation_key, active_at)
+SELECT l.run_id, c.key, c.active_at FROM run_listings l JOIN conversations c USING (space_key)
+WHERE l.run_id = $1 AND l.state = 'whole' AND NOT c.deleted AND c.listed_at < l.started_at
+  AND coalesce(c.created_at < $2, true)
+ON CONFLICT DO NOTHING
+`
+
+// A list can shift while it is paged, and skip a conversation that we know of.
+func (q *Queries) QueueUnlistedForBackfill(ctx context.Context, runID string, until *time.Time) (int64, error) {
+	result, err := q.db.Exec(ctx, queueUnlistedForBackfill, runID, until)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const saveListing = `-- name: SaveListing :exec
 UPDATE run_listings
 SET state = $1, started_at = $2, page_token = $3, newest_at = $4, walk = $5,

@@ -39,7 +39,7 @@ func (q *Queries) AddConversations(ctx context.Context, arg AddConversationsPara
 }
 
 const getConversation = `-- name: GetConversation :one
-SELECT key, space_key, revision, created_at, first_seen_at, listed_at, active_at, tried_at, read_at, retry_since, retry_at, failures, unfinished, has_traces, refused, deleted, conversation_id, mode, tried_by_run, last_error FROM conversations WHERE key = $1
+SELECT key, space_key, revision, created_at, first_seen_at, listed_at, active_at, tried_at, read_at, retry_since, retry_at, hinted_at, failures, unfinished, has_traces, refused, deleted, conversation_id, mode, tried_by_run, last_error FROM conversations WHERE key = $1
 `
 
 func (q *Queries) GetConversation(ctx context.Context, key int64) (Conversation, error) {
@@ -57,6 +57,7 @@ func (q *Queries) GetConversation(ctx context.Context, key int64) (Conversation,
 		&i.ReadAt,
 		&i.RetrySince,
 		&i.RetryAt,
+		&i.HintedAt,
 		&i.Failures,
 		&i.Unfinished,
 		&i.HasTraces,
