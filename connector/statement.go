@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -212,7 +213,7 @@ func newPager(largest int) *pager { return &pager{size: largest, largest: larges
 // CauseTooLarge only when a single row is.
 func (p *pager) next(ctx context.Context, c *Client, s statement, columns int) (rows [][]scalar, last bool, err error) {
 	for parameters := s.Parameters; ; {
-		s.Parameters, s.ByteLimit = append(parameters[:len(parameters):len(parameters)], countParameter("page_size", p.size)), pageBytes
+		s.Parameters, s.ByteLimit = slices.Concat(parameters, []parameter{countParameter("page_size", p.size)}), pageBytes
 		if p.size == 1 {
 			s.ByteLimit = 0
 		}

@@ -51,11 +51,11 @@ func TestATableIsCheckedBeforeItIsSaved(t *testing.T) {
 
 func TestPastedNamesReachTheSameTable(t *testing.T) {
 	s := newScene(t)
-	for name, warehouse := range map[string]string{
-		" Main.`ai-gateway`.Unity_Gateway_OTel_Spans\r\n":                            "/sql/1.0/warehouses/" + fake.DefaultWarehouseID,
-		s.Host + "/explore/data/main/ai-gateway/unity_gateway_otel_spans?o=48151623": s.Host + "/sql/warehouses/" + fake.DefaultWarehouseID + "?o=1",
+	for _, pasted := range [][2]string{
+		{" Main.`ai-gateway`.Unity_Gateway_OTel_Spans\r\n", "/sql/1.0/warehouses/" + fake.DefaultWarehouseID},
+		{s.Host + "/explore/data/main/ai-gateway/unity_gateway_otel_spans?o=48151623", s.Host + "/sql/warehouses/" + fake.DefaultWarehouseID + "?o=1"},
 	} {
-		saved := s.turnOn(table.Input{Table: name, WarehouseID: warehouse, Services: []string{" b ", "", "Genie One", "b"}})
+		saved := s.turnOn(table.Input{Table: pasted[0], WarehouseID: pasted[1], Services: []string{" b ", "", "Genie One", "b"}})
 		equal(t, "settings", append([]string{saved.Name, saved.WarehouseID}, saved.Services...), []string{fake.SpansTable, fake.DefaultWarehouseID, "b"})
 	}
 }
@@ -160,6 +160,8 @@ func TestTheFirstReadReachesAWeekAndABackfillTheRest(t *testing.T) {
 	s.Annotate(fake.Thumb(older, false, "", s.Clock.Ago(8*day)))
 	s.turnOn(usual())
 	equal(t, "first read", len(s.Traces()), 1)
+	equal(t, "a window that does not join up", s.backfill("30d", "20d").TurnsImported, 0)
+	equal(t, "leaves the reach", s.product("Genie One").CompleteFrom.UTC(), s.Clock.Ago(7*day))
 	equal(t, "a window", s.backfill("10d", "").TurnsImported, 1)
 	equal(t, "its rating", s.stored(older).Rating, new(trace.Down))
 	equal(t, "reach", s.product("Genie One").CompleteFrom.UTC(), s.Clock.Ago(10*day))
