@@ -7,10 +7,12 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/genietrail/genietrail/internal/export/internal/db"
 	"github.com/genietrail/genietrail/internal/jobs"
@@ -22,6 +24,7 @@ const (
 	// holdIncomplete is the longest that a trace waits for a part that is being retried.
 	holdIncomplete = 24 * time.Hour
 	maxBackOff     = 5 * time.Minute
+	perRequest     = 100
 	// tooManyForChance is the number of rejections in a row that point at the receiver, not at the traces.
 	tooManyForChance = 10
 )
@@ -74,6 +77,14 @@ func (s *Service) receiverOf(d destination) receiver {
 	return otlp{s, d.address}
 }
 
+// requestsAtOnce is one while the receiver fails, and for Openlayer, where two requests might each make the same project.
+func (d destination) requestsAtOnce() int {
+	if Kind(d.Kind) == Openlayer || d.Failures > 0 {
+		return 1
+	}
+	return 4
+}
+
 // QueueDue starts a delivery for each destination that has traces due.
 func (s *Service) QueueDue(ctx context.Context) error {
 	ids, err := db.New(s.Pool).DueDestinations(ctx, s.Now(), s.Now().Add(-holdIncomplete))
@@ -115,9 +126,10 @@ func (s *Service) DeliverStep(ctx context.Context, step *jobs.Step) (time.Durati
 
 // due loads the next traces. Those with rows are large, so they come fewer at a time.
 func (s *Service) due(ctx context.Context, d destination) ([]parcel, error) {
-	const perRound, perLoad, maxBytes = 200, 25, 16 << 20
+	const perLoad, maxBytes = 25, 16 << 20
 	rows, err := db.New(s.Pool).DueExports(ctx, db.DueExportsParams{
-		DestinationID: d.ID, SettledBefore: s.Now().Add(-d.settle()), HeldBefore: s.Now().Add(-holdIncomplete), Size: perRound,
+		DestinationID: d.ID, SettledBefore: s.Now().Add(-d.settle()), HeldBefore: s.Now().Add(-holdIncomplete),
+		Size: int32(perRequest * d.requestsAtOnce()),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("read the destination's backlog: %w", err)
@@ -173,14 +185,26 @@ func (s *Service) pack(ctx context.Context, d destination, rows []db.DueExportsR
 
 // deliverAll treats a receiver that rejects a whole round as down, or it would have the backlog set aside within minutes.
 func (s *Service) deliverAll(ctx context.Context, step *jobs.Step, d destination, parcels []parcel) error {
-	rejected := 0
+	var requests errgroup.Group
+	var rejected atomic.Int64
+	var failed atomic.Bool
+	requests.SetLimit(d.requestsAtOnce())
 	for _, group := range s.receiverOf(d).split(parcels) {
-		n, err := s.deliver(ctx, step, d, group)
-		if rejected += n; err != nil {
+		requests.Go(func() error {
+			if failed.Load() { // those under way go on: to break them off would leave it unknown whether they arrived
+				return nil
+			}
+			n, err := s.deliver(ctx, step, d, group)
+			if rejected.Add(int64(n)); err != nil {
+				failed.Store(true)
+			}
 			return err
-		}
+		})
 	}
-	if rejected == len(parcels) && rejected >= tooManyForChance {
+	if err := requests.Wait(); err != nil {
+		return err
+	}
+	if int(rejected.Load()) == len(parcels) && len(parcels) >= tooManyForChance {
 		return &outage{error: errors.New("the receiver rejects every trace: see the reasons of those that were set aside")}
 	}
 	return nil

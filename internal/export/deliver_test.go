@@ -272,6 +272,27 @@ func TestARejectedTraceBlocksNoOtherAndCanBeSentAgain(t *testing.T) {
 	c.counts(0, 0, 13)
 }
 
+func TestOneFailingRequestAmongSeveralDoublesNothing(t *testing.T) {
+	s := newScene(t)
+	c := s.otlp(export.Input{})
+	chat := s.ferries.StartChat(s.Clock.Ago(time.Minute))
+	for _, question := range numbered(450) {
+		chat.Ask(fake.Exchange{Question: question, Answer: "Fine"})
+	}
+	s.syncAll()
+	c.misbehave(func(w http.ResponseWriter, _ []byte) bool {
+		second := len(c.bodies) == 2
+		if second {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+		return second
+	})
+	s.Pass(settle)
+	s.Pass(time.Minute)
+	c.hears(numbered(450)...)
+	c.counts(0, 0, 450)
+}
+
 func TestReplaySendsHistory(t *testing.T) {
 	s := newScene(t)
 	s.ferries.StartChat(s.Clock.Ago(72 * time.Hour)).Ask(fake.Answered("Old", "An answer"))

@@ -43,7 +43,7 @@ type Service struct {
 
 // New returns a Service, which from now on queues each trace that is stored.
 func New(cfg Config) *Service {
-	s := &Service{Config: cfg, client: outbound.NewClient(outbound.Options{Timeout: 30 * time.Second, MaxReply: 4 << 20})}
+	s := &Service{Config: cfg, client: outbound.NewClient(outbound.Options{Timeout: time.Minute, MaxReply: 4 << 20})}
 	cfg.Traces.Observe(s.observe)
 	return s
 }

@@ -25,7 +25,7 @@ type otlp struct {
 }
 
 // split stays well under the 4 MiB that many receivers take, since a span repeats its text in several attributes.
-func (o otlp) split(parcels []parcel) [][]parcel { return splitBySize(parcels, 100, 1<<20) }
+func (o otlp) split(parcels []parcel) [][]parcel { return splitBySize(parcels, perRequest, 1<<20) }
 
 func splitBySize(parcels []parcel, maxCount, maxBytes int) [][]parcel {
 	var groups [][]parcel

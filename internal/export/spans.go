@@ -53,6 +53,7 @@ func newSpan(t *trace.Trace, position int, start *time.Time, durationMS *int64) 
 	a.text("session.id", t.ConversationID)
 	a.text("user.id", cmp.Or(orZero(t.UserName), orZero(t.UserID)))
 	a.flag("genietrail.untimed", durationMS == nil)
+	a.flag("genietrail.start_unknown", start == nil)
 	return span, a
 }
 

@@ -1,6 +1,7 @@
 package export_test
 
 import (
+	"cmp"
 	"testing"
 	"time"
 
@@ -36,10 +37,15 @@ func TestTheCollectorsDecoderReadsOurSpans(t *testing.T) {
 		names, ids[span.SpanID()] = append(names, span.Name()), true
 		equal(t, "trace id", span.TraceID(), pcommon.TraceID(stored.ID))
 		equal(t, "session and user", []string{text(span.Attributes(), "session.id"), text(span.Attributes(), "user.id")}, []string{stored.ConversationID, fake.DefaultUserName})
-		if i > 0 && (span.ParentSpanID() != root.SpanID() || span.EndTimestamp() != span.StartTimestamp() || text(span.Attributes(), "genietrail.untimed") != "true") {
-			t.Errorf("%s is not an untimed child of the root, without length", span.Name())
+		if i > 0 {
+			duration := stored.Steps[i-1].DurationMS
+			equal(t, "parent", span.ParentSpanID(), root.SpanID())
+			equal(t, "length", time.Duration(span.EndTimestamp()-span.StartTimestamp()).Milliseconds(), *cmp.Or(duration, new(int64(0))))
+			equal(t, "marked as untimed", text(span.Attributes(), "genietrail.untimed") == "true", duration == nil)
+			equal(t, "marked as having no start", text(span.Attributes(), "genietrail.start_unknown"), "true")
 		}
 	}
+	equal(t, "the answer's mark", text(spans[3].Attributes(), "genietrail.untimed"), "true")
 	equal(t, "spans", names, []string{"invoke_agent Ferries", "genie.reasoning", "execute_tool execute_sql", "genie.answer"})
 	equal(t, "distinct ids", len(ids), 4)
 	holds(t, "the reasoning", text(spans[1].Attributes(), "output.value"), true, "ops.ferry.trips")

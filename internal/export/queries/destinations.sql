@@ -59,7 +59,8 @@ ON CONFLICT (destination_id, origin) DO UPDATE SET pipeline_id = excluded.pipeli
 DELETE FROM openlayer_pipelines WHERE destination_id = @destination_id;
 
 -- name: CountRejection :exec
-UPDATE destinations SET rejections = rejections + 1 WHERE id = @id;
+-- The receiver answers again, so an earlier outage is over.
+UPDATE destinations SET rejections = rejections + 1, failing_since = NULL, last_error = NULL WHERE id = @id;
 
 -- name: StalledDestinations :many
 SELECT d.id, d.name, d.project_id, d.paused, (d.rejections >= @rejections)::boolean AS rejecting

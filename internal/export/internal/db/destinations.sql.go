@@ -26,9 +26,10 @@ func (q *Queries) CountExports(ctx context.Context, id string) (CountExportsRow,
 }
 
 const countRejection = `-- name: CountRejection :exec
-UPDATE destinations SET rejections = rejections + 1 WHERE id = $1
+UPDATE destinations SET rejections = rejections + 1, failing_since = NULL, last_error = NULL WHERE id = $1
 `
 
+// The receiver answers again, so an earlier outage is over.
 func (q *Queries) CountRejection(ctx context.Context, id string) error {
 	_, err := q.db.Exec(ctx, countRejection, id)
 	return err
