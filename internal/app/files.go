@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -16,8 +17,8 @@ import (
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
-// MaxBenchmarks is the most questions in one file of benchmarks.
-const MaxBenchmarks = 500
+// maxBenchmarks is the most questions in one file of benchmarks.
+const maxBenchmarks = 500
 
 // File is an export that is ready to be written.
 type File struct {
@@ -89,8 +90,8 @@ func (a *App) BenchmarkQuestions(ctx context.Context, caller access.Caller, trac
 	if len(traceIDs) == 0 {
 		return a.filteredBenchmarks(ctx, caller, filter)
 	}
-	if filter != (trace.Filter{}) || len(traceIDs) > MaxBenchmarks {
-		return export.Benchmarks{}, problem.Invalid("trace_ids", "give either up to %d traces or filters, not both", MaxBenchmarks)
+	if filter != (trace.Filter{}) || len(traceIDs) > maxBenchmarks {
+		return export.Benchmarks{}, problem.Invalid("trace_ids", "give either up to %d traces or filters, not both", maxBenchmarks)
 	}
 	file := export.NewBenchmarks()
 	for _, id := range traceIDs {
@@ -111,10 +112,35 @@ func (a *App) filteredBenchmarks(ctx context.Context, caller access.Caller, filt
 		for i := range traces {
 			file.Add(&traces[i])
 		}
-		if len(file.Benchmarks.Questions) > MaxBenchmarks {
-			return problem.Invalid("trace_ids", "more than %d traces with SQL match: choose some, or narrow the filters", MaxBenchmarks)
+		if len(file.Benchmarks.Questions) > maxBenchmarks {
+			return problem.Invalid("trace_ids", "more than %d traces with SQL match: choose some, or narrow the filters", maxBenchmarks)
 		}
 		return nil
 	})
 	return file, err
+}
+
+// BenchmarkChoice is a turn that could be a benchmark, with the SQL that it would have.
+type BenchmarkChoice struct {
+	trace.Summary
+	SQL string
+}
+
+// BenchmarkChoices lists those among the traces that the filter selects in which a query ran.
+func (a *App) BenchmarkChoices(ctx context.Context, caller access.Caller, filter trace.Filter, req page.Request) (page.List[BenchmarkChoice], error) {
+	filter.HasQuery = cmp.Or(filter.HasQuery, "true")
+	listed, err := a.Traces(ctx, caller, filter, req)
+	choices := page.List[BenchmarkChoice]{NextCursor: listed.NextCursor}
+	if err != nil {
+		return choices, err
+	}
+	err = a.traces.Load(ctx, scope(caller), listed.Items, func(traces []trace.Trace) error {
+		for i := range traces {
+			if sql := export.BenchmarkSQL(&traces[i]); sql != "" {
+				choices.Items = append(choices.Items, BenchmarkChoice{traces[i].Summary, sql})
+			}
+		}
+		return nil
+	})
+	return choices, err
 }

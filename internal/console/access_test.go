@@ -21,6 +21,7 @@ var (
 		"/", "GET /{$}", "GET /coverage/report", "GET /connections/{id}/spaces/{space_id}",
 		"GET /traces", "GET /traces/{id}", "GET /traces/{id}/conversation", "GET /traces/{id}/patterns", "GET /insights", "GET /reports",
 		"GET /connections/{id}/spaces/{space_id}/versions", "GET /connections/{id}/spaces/{space_id}/versions/{number}",
+		"GET /traces/export", "GET /traces/benchmark-questions", "GET /traces/benchmark-questions/file",
 		"GET /projects", "GET /projects/{id}/checks", "GET /projects/{id}/review", "GET /projects/{id}/sql-variants",
 		"POST /projects/{id}/review/{key}/handle", "POST /projects/{id}/review/{key}/reopen",
 	}

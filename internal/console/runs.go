@@ -96,6 +96,9 @@ func (l runList) place(run jobs.Run) ui.Link {
 	if run.Check != "" {
 		return ui.Link{Label: run.Check, Href: projectPath(run.ProjectID) + "/checks"}
 	}
+	if run.DestinationID != "" {
+		return ui.Link{Label: "to a destination", Href: destinationPath(run.DestinationID)}
+	}
 	connectionID := orZero(run.ConnectionID)
 	i := slices.IndexFunc(l.names.Spaces, func(s inventory.Space) bool { return s.ConnectionID == connectionID && s.ID == orZero(run.SpaceID) })
 	if i >= 0 {

@@ -46,7 +46,7 @@ func runsView(r *request, list runList) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.Control(ui.Field{Name: "kind", Label: "Kind", Value: r.FormValue("kind"), Options: options("Any kind", "scan", "sync", "catch_up", "backfill", "table_sync", "table_backfill", "table_sync", "table_backfill", "check")}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Control(ui.Field{Name: "kind", Label: "Kind", Value: r.FormValue("kind"), Options: options("Any kind", "scan", "sync", "catch_up", "backfill", "table_sync", "table_backfill", "table_sync", "table_backfill", "check", "delivery", "replay")}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

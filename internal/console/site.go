@@ -27,6 +27,8 @@ func routes() []route {
 		runRoutes(),
 		alertRoutes(),
 		accessRoutes(),
+		destinationRoutes(),
+		fileRoutes(),
 		[]route{{"GET /static/{version}/{file...}", anyone, serveStatic}, {"/", viewers, notFound}},
 	)
 }
@@ -54,6 +56,7 @@ func adminMenu() []ui.Link {
 func settingsTabs() []ui.Link {
 	return []ui.Link{
 		{Label: "Tokens", Href: "/settings/tokens"},
+		{Label: "Destinations", Href: destinationsPath},
 		{Label: "Model judge", Href: "/settings/judge"},
 		{Label: "Audit log", Href: "/settings/audit"},
 	}

@@ -63,11 +63,21 @@ func NewBenchmarks() (file Benchmarks) {
 	return file
 }
 
-// Add pairs a trace's question with its last query that ran, and reports whether it has one. Databricks wants the
-// questions sorted by id.
+// BenchmarkSQL returns a trace's last query that ran, or nothing.
+func BenchmarkSQL(t *trace.Trace) string {
+	for _, query := range slices.Backward(t.Queries()) {
+		if query.Output.Error == "" && query.Input.SQL != "" {
+			return query.Input.SQL
+		}
+	}
+	return ""
+}
+
+// Add pairs a trace's question with its BenchmarkSQL, and reports whether it has one. Databricks wants the questions
+// sorted by id.
 func (b *Benchmarks) Add(t *trace.Trace) bool {
-	queries := slices.DeleteFunc(t.Queries(), func(q *trace.Step) bool { return q.Output.Error != "" || q.Input.SQL == "" })
-	if len(queries) == 0 {
+	sql := BenchmarkSQL(t)
+	if sql == "" {
 		return false
 	}
 	id := hex.EncodeToString(t.ID[:])
@@ -75,7 +85,7 @@ func (b *Benchmarks) Add(t *trace.Trace) bool {
 	if !added {
 		b.Benchmarks.Questions = slices.Insert(b.Benchmarks.Questions, at, BenchmarkQuestion{
 			ID: id, Question: []string{t.Question},
-			Answer: []BenchmarkAnswer{{Format: "SQL", Content: slices.Collect(strings.Lines(queries[len(queries)-1].Input.SQL))}},
+			Answer: []BenchmarkAnswer{{Format: "SQL", Content: slices.Collect(strings.Lines(sql))}},
 		})
 	}
 	return true

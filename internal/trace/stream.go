@@ -29,20 +29,23 @@ func (s *Store) Pages(ctx context.Context, scope Scope, filter Filter, take func
 
 // Stream is Pages for whole traces.
 func (s *Store) Stream(ctx context.Context, scope Scope, filter Filter, take func([]Trace) error) error {
-	return s.Pages(ctx, scope, filter, func(summaries []Summary) error {
-		for ids := range slices.Chunk(IDs(summaries), tracesPerLoad) {
-			traces, err := s.ByID(ctx, ids)
-			if err != nil {
-				return err
-			}
-			slices.Reverse(traces)
-			for i := 0; i < len(traces) && !scope.Admin; i++ {
-				traces[i].Redact()
-			}
-			if err := take(traces); err != nil {
-				return err
-			}
+	return s.Pages(ctx, scope, filter, func(summaries []Summary) error { return s.Load(ctx, scope, summaries, take) })
+}
+
+// Load hands take the whole traces of a page that was listed for the scope, a few at a time.
+func (s *Store) Load(ctx context.Context, scope Scope, listed []Summary, take func([]Trace) error) error {
+	for ids := range slices.Chunk(IDs(listed), tracesPerLoad) {
+		traces, err := s.ByID(ctx, ids)
+		if err != nil {
+			return err
 		}
-		return nil
-	})
+		slices.SortFunc(traces, func(a, b Trace) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
+		for i := 0; i < len(traces) && !scope.Admin; i++ {
+			traces[i].Redact()
+		}
+		if err := take(traces); err != nil {
+			return err
+		}
+	}
+	return nil
 }
