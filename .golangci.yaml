@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [integration, bench, sdk, spark]
+  build-tags: [integration, bench, mlflow, sdk, spark]
 
 issues:
   max-issues-per-linter: 0

@@ -7,7 +7,7 @@ tool = $(if $(shell $(1) version 2>/dev/null | grep -Fw -e $(2) -e v$(2)),$(shel
 SQLC := $(call tool,sqlc,$(SQLC_VERSION))
 LINT := $(call tool,golangci-lint,$(LINT_VERSION))
 
-.PHONY: bench build test test-all soak test-sdk test-spark lint generate tools
+.PHONY: bench build test test-all soak test-sdk test-mlflow test-spark lint generate tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/genietrail ./cmd/genietrail
@@ -37,6 +37,10 @@ test-sdk:
 # SPARK_PYTHON names a Python that has pyspark 4.1. Java must be on the PATH.
 test-spark:
 	go test -tags spark ./sync/table -run TestRealSpark -v -count=1
+
+# MLFLOW names the mlflow command.
+test-mlflow:
+	go test -tags mlflow ./internal/export -run TestMLflow -v -count=1 -timeout 30m
 
 lint: $(LINT)
 	$(LINT) run

@@ -36,12 +36,12 @@ func run(b *testing.B, turns int) {
 	only, err := regexp.Compile(os.Getenv(onlyVariable))
 	must(b, err)
 	url := loadedDatabase(b, turns)
+	missed := exportAll(b, url, turns, only)
 	s := &system{Service: servicetest.Start(b, url), pool: pgtest.Open(b, url)}
 	s.viewerToken, s.cookie, s.binary = addViewer(b, s), signIn(b, s), servicetest.Binary(b)
 	values := findValues(b, s, turns)
 
 	fmt.Printf("\n| Through | Request, at %d turns | p50 ms | p95 ms | Target ms | Service CPU ms | Reply kB |\n|---|---|---|---|---|---|---|\n", turns)
-	missed := 0
 	for _, op := range operations {
 		line := fmt.Sprintf("| %s | `%s` |", op.through.name, op.request)
 		if !only.MatchString(line) {
