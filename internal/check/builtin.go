@@ -152,14 +152,16 @@ func checkRephrasing(t *subject) Result {
 
 func checkSensitive(t *subject) Result {
 	var found []string
-	look := func(place string, text *string) {
-		if text == nil {
-			return
-		}
-		for _, match := range sensitive.Find(*text) {
+	note := func(place string, matches []sensitive.Match) {
+		for _, match := range matches {
 			if sighting := string(match.Kind) + " in " + place; !slices.Contains(found, sighting) {
 				found = append(found, sighting)
 			}
+		}
+	}
+	look := func(place string, text *string) {
+		if text != nil {
+			note(place, sensitive.Find(*text))
 		}
 	}
 	look("the question", &t.Question)
@@ -171,6 +173,7 @@ func checkSensitive(t *subject) Result {
 	}
 	for i := range t.Steps {
 		lookInStep(&t.Steps[i], look)
+		note("the rows", findInRows(&t.Steps[i].Output))
 	}
 	switch {
 	case len(found) > 0:
@@ -191,9 +194,25 @@ func lookInStep(step *trace.Step, look func(place string, text *string)) {
 	if step.Name != trace.AnswerStep && !step.Output.HasResult() { // otherwise the text repeats the answer or the rows
 		look("a step", &step.Output.Text)
 	}
-	for _, row := range step.Output.Rows {
-		for _, cell := range row {
-			look("the rows", cell)
+}
+
+// findInRows judges each cell by its column, which tells an order id from a card number.
+func findInRows(result *trace.Output) []sensitive.Match {
+	var matches []sensitive.Match
+	var columns []sensitive.Column
+	for _, row := range result.Rows {
+		for i, cell := range row {
+			if i == len(columns) {
+				name := ""
+				if i < len(result.Columns) {
+					name = result.Columns[i].Name
+				}
+				columns = append(columns, sensitive.NewColumn(name, result.Rows, i))
+			}
+			if cell != nil {
+				matches = append(matches, columns[i].Find(*cell)...)
+			}
 		}
 	}
+	return matches
 }

@@ -79,6 +79,20 @@ func TestChecksThatLackRowsSayNotChecked(t *testing.T) {
 	}
 }
 
+func TestSensitiveCellsAreJudgedByTheirColumn(t *testing.T) {
+	s := newScene(t)
+	holding := func(column, cell string) *fake.Turn {
+		return s.ask(time.Hour, changed(fake.Answered("List each "+column, "Here they are."), func(e *fake.Exchange) {
+			e.Queries[0].Columns, e.Queries[0].Rows = []fake.Column{{Name: column}}, [][]string{{cell}}
+		}))
+	}
+	id, card, phone := holding("order_id", "4539148803436467"), holding("paid_with", "4539148803436467"), holding("phone", "4155550132")
+	s.syncAll()
+	s.expect(id, "sensitive_data", check.Pass)
+	s.expect(card, "sensitive_data", check.Fail)
+	s.expect(phone, "sensitive_data", check.Fail)
+}
+
 func TestAFollowUpMayRepeatAnEarlierFigure(t *testing.T) {
 	s := newScene(t)
 	first := s.ask(time.Hour, fake.Answered("Riders by route", right))
