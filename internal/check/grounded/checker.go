@@ -70,9 +70,16 @@ func (c *checker) judge(claims []*figure) {
 			break
 		}
 	}
+	c.trial.leniency = 1
 	for _, f := range claims {
-		if f.support == Unsupported && (c.isCondition(f) || c.isSmallCount(f)) {
-			f.noClaim = true
+		if f.support != Unsupported || f.noClaim {
+			continue
+		}
+		if f.noClaim = c.isCondition(f) || c.isSmallCount(f); f.noClaim {
+			continue
+		}
+		if c.try(f, c.deriveBroadly); f.support == Unsupported && !c.isWrong() {
+			f.support = Unknown
 		}
 	}
 }
@@ -125,6 +132,15 @@ func (c *checker) derive() {
 	}
 }
 
+func (c *checker) deriveBroadly() {
+	c.derive()
+	for _, t := range c.tables {
+		if !c.spent() {
+			c.subjectOf(t).deriveBroadly()
+		}
+	}
+}
+
 // baseOf returns the number that the figure's sentence gives its rates per, or 0.
 func (c *checker) baseOf(f *figure) float64 {
 	in := c.sentences[c.tokens[f.token].sentence]
@@ -161,7 +177,7 @@ func (c *checker) neighbours(f *figure, back int) []*figure {
 func (c *checker) gatherOperands(f *figure) {
 	c.operands = c.operands[:0]
 	for _, g := range c.neighbours(f, 1) {
-		if g.support != Unsupported && g.support != Unknown && g.start >= c.answerAt {
+		if g.hasSource() && g.start >= c.answerAt {
 			sameSentence := c.tokens[g.token].sentence == c.tokens[f.token].sentence
 			c.operands = append(c.operands, operand{value: g.exact, quoted: g.value(), rate: g.unit == percent, doubt: unless(sameSentence, 1)})
 		}
@@ -219,8 +235,8 @@ func (c *checker) relateOperands() {
 
 // isCondition knows the 80 in "12 readings were above 80", which picks rows and states nothing.
 func (c *checker) isCondition(f *figure) bool {
-	counts := c.cuesOf(f)&cueQuantifier != 0 || slices.ContainsFunc(c.neighbours(f, 0), func(g *figure) bool { return g.hedge == 0 && g.couldCount() || g.unit == percent })
-	if !counts || f.hedge&(cueOver|cueUnder) == 0 || !f.isRound(2) {
+	counts := c.cuesOf(f)&cueQuantifier != 0 || len(c.neighbours(f, 0)) > 0
+	if !counts || f.side == 0 || !f.isRound(2) {
 		return false
 	}
 	return slices.ContainsFunc(c.tables, func(t *table) bool {

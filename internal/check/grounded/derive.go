@@ -254,12 +254,7 @@ func bySize(x, y float64) (small, large float64) {
 // offerWeighted offers the average of each column weighted by the other.
 func (s *subject) offerWeighted(sel selection, a, b *column, d doubt) {
 	s.work += len(sel.rows)
-	var product float64
-	for _, row := range sel.rows {
-		if term := a.values[row] * b.values[row]; !math.IsNaN(term) {
-			product += term
-		}
-	}
+	product := s.sumOfProducts(sel.rowSet, a, b)
 	s.trial.offerMeasure(origin{}, a, product/s.summarize(sel.rowSet, b).sum, Average, d)
 	s.trial.offerMeasure(origin{}, b, product/s.summarize(sel.rowSet, a).sum, Average, d)
 }

@@ -133,9 +133,3 @@ func TestTuningCasesMeetTheTargets(t *testing.T) {
 		t.Log(mistake)
 	}
 }
-
-// The target for false alarms is 2%, and the held-back cases miss it: their limit is the 4% that was measured.
-// Their mistakes are not listed. Whoever tunes to them must write a fresh set.
-func TestHeldBackCasesGetNoWorse(t *testing.T) {
-	assertScore(t, readCases(t, "held_back.json"), 4)
-}

@@ -26,6 +26,7 @@ type figure struct {
 	money       bool
 	minus       bool
 	hedge       cue // one of cueAbout, cueNearly, cueOver and cueUnder, if any
+	side        cue // cueOver or cueUnder, if it could bound a range of values
 	direction   cue // cueUp or cueDown, if it is plainly a change
 
 	support Support
@@ -138,6 +139,9 @@ func (p *prose) readPrefix(f *figure) {
 		f.money, at = true, at-1
 	}
 	f.hedge |= p.hedgeBefore(at) | p.hedgeAfter(f.last)
+	if f.side = f.hedge & (cueOver | cueUnder); f.side == 0 && p.near(f.last, 1).is(cueLimit) {
+		f.side = cueOver
+	}
 	if f.direction == 0 {
 		f.direction = p.directionNear(at, f)
 	}
@@ -230,12 +234,17 @@ func (p *prose) joinRange(low, high *figure) {
 	if low.unit == plain && low.scale == 1 && (low.meanings[0].value < high.meanings[0].value || high.unit == percent) && (!low.money || high.unit == plain) {
 		low.unit, low.scale = high.unit, high.scale
 	}
+	if low.side == 0 && high.side == 0 && low.isRound(2) && high.isRound(2) {
+		low.side, high.side = cueOver, cueUnder
+	}
 	if dashed {
 		low.hedge, high.hedge, high.direction = cueAbout, cueAbout, low.direction
 	}
 }
 
 func (f *figure) value() float64 { return f.meanings[0].value * f.scale }
+
+func (f *figure) hasSource() bool { return f.support != Unsupported && f.support != Unknown }
 
 // couldCount reports whether the figure could be a number of rows.
 func (f *figure) couldCount() bool {

@@ -26,7 +26,7 @@ type Support string
 // The kinds of support.
 const (
 	Unsupported     Support = "unsupported"
-	Unknown         Support = "unknown" // rows that we do not hold could explain it
+	Unknown         Support = "unknown" // rows that we do not hold, or a derivation that we cannot follow, could explain it
 	InRows          Support = "rows"
 	InQuestion      Support = "question"
 	InSQL           Support = "sql"
@@ -115,11 +115,18 @@ func (c *checker) verdict(claims []*figure) Verdict {
 	case unsupported > 0:
 		v.Status, v.Reason = Fail, fmt.Sprintf("Found no source in the rows, the question or the SQL for %s.", some(unsupported, len(claims)))
 	case unknown > 0:
-		v.Status, v.Reason = NotChecked, fmt.Sprintf("Could not check %s: %s.", some(unknown, len(claims)), cmp.Or(lack, "the answer and its rows are too large"))
+		v.Status, v.Reason = NotChecked, fmt.Sprintf("Could not check %s: %s.", some(unknown, len(claims)), cmp.Or(lack, c.obstacle()))
 	default:
 		v.Status, v.Reason = Pass, "Every figure has a source in the rows, the question or the SQL."
 	}
 	return v
+}
+
+func (c *checker) obstacle() string {
+	if c.spent() {
+		return "the answer and its rows are too large"
+	}
+	return "the working could not be followed, and the rows do not contradict it"
 }
 
 func some(n, of int) string {

@@ -81,6 +81,27 @@ func TestDerivations(t *testing.T) {
 	)
 }
 
+func TestDerivationsOfTwoSteps(t *testing.T) {
+	step := query("", "tier,seats,price,churned", "Starter,8412,9,611", "Team,3920,24,188", "Business,1377,49,41", "Enterprise,406,120,5")
+	expect(t, "", step,
+		"Recurring revenue is «$285,981:total», and Team brings in «32.9%:share» of it.",
+		"Recurring revenue is «$285,891:unsupported».",
+		"The paid-up tiers hold «5,703:difference» seats.",
+	)
+}
+
+func TestWorkingThatCannotBeFollowedIsNotAFailure(t *testing.T) {
+	for _, answer := range []string{
+		"If fares rose, North Sound would carry 44,617 riders.", "Weekends bring 31,377 riders.", "The Baltic routes carry 61,377 riders.",
+		"Revenue is $311.47 per season ticket.",
+	} {
+		if v := grounded.Check(turn("", answer, ferries())); v.Status != grounded.NotChecked || !strings.Contains(v.Reason, "could not be followed") {
+			t.Errorf("%s: got %s (%s)", marked(answer, v), v.Status, v.Reason)
+		}
+	}
+	expect(t, "", ferries(), "North Sound carried «44,617:unsupported» riders.", "If we count North Sound alone, it is «42,810:unsupported» riders.")
+}
+
 func TestFiguresInTextCells(t *testing.T) {
 	step := query("", "note,price,rate", "Refunded 340 seats after the storm,$1204.50,12.5%")
 	expect(t, "", step, "We refunded «340:rows» seats at «$1,205:rows», a rate of «12.5%:rows», not «34:unsupported».")
@@ -158,8 +179,8 @@ func TestStatus(t *testing.T) {
 
 func TestEarlierTurnsAreSources(t *testing.T) {
 	first := turn("Riders by route?", "We expect 52,600 next year.", ferries())
-	const answer = "Harbour Loop had 30,455, or 34.7% of riders; the forecast was 52,600, not 77,123."
-	const want = "Harbour Loop had «30,455:rows», or «34.7%:share» of riders; the forecast was «52,600:earlier_answer», not «77,123:unsupported»."
+	const answer = "Harbour Loop had 30,455, or 34.7% of riders; the plan was 52,600, not 77,123."
+	const want = "Harbour Loop had «30,455:rows», or «34.7%:share» of riders; the plan was «52,600:earlier_answer», not «77,123:unsupported»."
 	if got := marked(answer, grounded.Check(turn("And Harbour Loop?", answer), first)); got != want {
 		t.Errorf("got %s", got)
 	}

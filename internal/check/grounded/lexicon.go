@@ -3,7 +3,7 @@ package grounded
 import "strings"
 
 // cue is a set of things that a word says about the numbers near it.
-type cue uint32
+type cue uint64
 
 const (
 	cueTotal cue = 1 << iota
@@ -41,6 +41,10 @@ const (
 	cueOf
 	cueFromTo
 	cueOr
+	cueLimit
+	cueGerman // which gives every noun a capital
+	cueSince
+	cueBeyond // a supposition, or a group of rows that no label names
 
 	cueChange = cueCompare | cueUp | cueDown
 )
@@ -66,10 +70,10 @@ var cueWords = map[cue]string{
 		ranging span between spread spike spiked höchste höchsten niedrigste niedrigsten größte größten meisten zwischen élevé maximal
 		minimal entre mayor menor máximo mínimo maior massimo minimo hoogste laagste 最`,
 	cueCompare: `change changed difference differ gap vs versus compared than against spread delta variance yoy mom qoq wow short left remaining
-		earlier before previous prior ago worsened eased ahead behind past net swing moved lead outpaced margin unterschied differenz gegenüber veränderung écart différence rapport variation
+		earlier before previous prior ago worsened improved improvement eased ahead behind past net swing moved lead outpaced margin unterschied differenz gegenüber veränderung écart différence rapport variation
 		diferencia frente variación diferença variação differenza rispetto verschil różnica 差 比`,
 	cueUp: `up rose rise risen rising grew grow grown growth growing increase increased increasing gain gained climbed jump jumped added
-		higher more above over lift uplift improved improvement surged rebounded exceeded stieg stiegen gestiegen anstieg wuchs wachstum mehr
+		higher more above over lift uplift surged rebounded exceeded stieg stiegen gestiegen anstieg wuchs wachstum mehr
 		höher über hausse augmenté augmentation progressé croissance más aumento aumentó creció subió mais aumentou cresceu crescimento più
 		cresciuto crescita steeg stijging meer wzrost 増 增`,
 	cueDown: `down fell fall fallen falling drop dropped decline declined declining decrease decreased decreasing shrank shrunk lost lower less
@@ -80,6 +84,17 @@ var cueWords = map[cue]string{
 	cueQuantifier: `all each every most none no several many some few any only alle keine tous aucun todos ninguno tutti`,
 	cueRank:       `top bottom first last latest largest biggest smallest highest lowest best worst most leading past ersten letzten größten premiers derniers primeros últimos`,
 
+	cueBeyond: `if would could will should assuming assume suppose pace projected projection forecast expect expected estimate estimated
+		extrapolated annualized annualised implies implied needed need require required reach equivalent excluding without except apart aside
+		weekend weekday half halves spring summer autumn winter morning afternoon evening night overnight consecutive streak
+		monday tuesday wednesday thursday friday saturday sunday weekly monthly quarterly yearly annual annually
+		quartile decile percentile deviation correlation
+		wenn würde würden wäre wären hochgerechnet ohne wochenende wochenenden halbjahr si serait rythme hors sans
+		sería ritmo sin excluyendo seria sem senza sarebbe zou zonder`,
+
+	cueSince:  `since through until before after onward seit bis depuis desde hasta até sinds`,
+	cueLimit:  `target threshold mark goal limit sla cap ziel grenze seuil objectif umbral objetivo meta soglia`,
+	cueGerman: `der die das den dem und ist sind mit im auf bei`,
 	cueAbout:  `about around approximately approx roughly circa ca some rund etwa ungefähr environ aproximadamente unos unas cerca alrededor ongeveer około 約 约`,
 	cueNearly: `nearly almost close fast knapp presque près casi quase quasi bijna prawie`,
 	cueOver:   `over above exceed exceeded exceeding least beyond topping topped surpassed über oltre ruim boven ponad`,

@@ -198,10 +198,30 @@ func (s *subject) selectDescribed() {
 	}
 	if s.says(cueRest) {
 		for _, sel := range s.selections[1:] {
-			s.add(&rowSet{rows: filter(s.allRows().rows, func(row int) bool { return !has(sel.rows, row) })}, sel.doubt)
+			s.add(s.rest(sel.rowSet), sel.doubt)
 		}
 	}
+	s.selectSpans()
 	s.selectProminent()
+}
+
+// selectSpans selects "since April", "through May" and "from June 10 to June 20".
+func (s *subject) selectSpans() {
+	all := s.allRows().rows
+	for _, sel := range s.selections {
+		if s.dated && len(sel.rows) == 2 {
+			s.add(&rowSet{rows: all[sel.rows[0] : sel.rows[1]+1]}, sel.doubt+1)
+		}
+	}
+	for _, m := range s.mentionsIn(s.tokens[s.trial.token].sentence) {
+		if m.dimension.part != label {
+			d := unless(s.says(cueSince), 2)
+			s.add(&rowSet{rows: all[m.set.rows[0]:]}, d)
+			s.add(&rowSet{rows: all[:m.set.rows[len(m.set.rows)-1]+1]}, d)
+			s.add(&rowSet{rows: all[:m.set.rows[0]]}, d+1)
+			s.add(&rowSet{rows: all[m.set.rows[len(m.set.rows)-1]+1:]}, d+1)
+		}
+	}
 }
 
 // likelyColumns returns the measures that the sentence names, or all of a few.
@@ -255,16 +275,29 @@ func (s *subject) selectBounded(scope selection) {
 		}
 	}
 	columns := s.likelyColumns()
+	var earlier []selection // that meet one condition, which the next may narrow
 	for _, f := range s.neighbours(s.trial.figure, 0) {
+		first := len(s.selections)
 		for _, c := range columns {
-			if bound, ok := c.bound(f); ok {
-				side, d := 1.0, s.doubts[c.index]-scope.doubt // the bound is anchor enough
-				if f.hedge&cueUnder != 0 {
-					side = -1
-				}
-				where(d, func(row int) bool { return side*c.values[row] > side*bound })
-				where(d, func(row int) bool { return side*c.values[row] >= side*bound })
+			bound, ok := c.bound(f)
+			if !ok {
+				continue
 			}
+			side, d := 1.0, s.doubts[c.index]-scope.doubt // the bound is anchor enough
+			if f.side&cueUnder != 0 {
+				side = -1
+			}
+			where(d, func(row int) bool { return side*c.values[row] > side*bound })
+			where(d, func(row int) bool { return side*c.values[row] >= side*bound })
+		}
+		meeting := slices.Clone(s.selections[first:])
+		for _, a := range earlier {
+			for _, b := range meeting {
+				s.add(&rowSet{rows: intersect(a.rows, b.rows)}, max(a.doubt, b.doubt)-s.age)
+			}
+		}
+		if len(meeting) > 0 {
+			earlier = meeting
 		}
 	}
 	for i, c := range columns {
@@ -278,6 +311,10 @@ func (s *subject) selectBounded(scope selection) {
 		if where(2, func(row int) bool { return c.values[row] > 0 }); !s.says(cueUp | cueDown) {
 			continue
 		}
+		if mean := s.summarize(s.allRows(), c).mean(); s.says(cueAverage) {
+			where(s.doubts[c.index], func(row int) bool { return c.values[row] > mean })
+			where(s.doubts[c.index], func(row int) bool { return c.values[row] < mean })
+		}
 		for _, other := range columns[:i] {
 			if c.resembles(other, 4) {
 				where(0, func(row int) bool { return c.values[row] > other.values[row] })
@@ -289,7 +326,7 @@ func (s *subject) selectBounded(scope selection) {
 
 // bound returns the value at which "more than 500" would part the column's rows.
 func (c *column) bound(f *figure) (float64, bool) {
-	if f.hedge&(cueOver|cueUnder) == 0 {
+	if f.side == 0 {
 		return 0, false
 	}
 	for _, meaning := range f.meanings {

@@ -1,6 +1,9 @@
 package grounded
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // doubt counts the anchors that a candidate lacks: a row or a column that the sentence does not name, a derivation that no word
 // announces, a rounding that no hedge excuses.
@@ -33,6 +36,13 @@ type trial struct {
 	matches  [maxDoubt + 1]match
 	offers   int
 	leniency float64
+	anchored []rival
+}
+
+// rival is a value that the figure's sentence points at.
+type rival struct {
+	value float64
+	doubt doubt
 }
 
 type match struct {
@@ -49,7 +59,7 @@ type origin struct {
 }
 
 func (t *trial) begin(f *figure) {
-	*t = trial{figure: f, readings: t.readings[:0], from: math.Inf(1), leniency: t.leniency}
+	*t = trial{figure: f, readings: t.readings[:0], from: math.Inf(1), leniency: t.leniency, anchored: t.anchored[:0]}
 	for _, d := range f.meanings {
 		t.addReadings(d, f.scale, 0)
 		if f.scale != 1 { // the rows may be in millions already, and 5 m may be metres
@@ -102,7 +112,10 @@ func (t *trial) offer(value float64, support Support, d doubt) {
 
 func (t *trial) offerFrom(o origin, value float64, support Support, d doubt) {
 	t.offers++
-	if value = math.Abs(value); !(value >= t.from && value <= t.to) {
+	if value = math.Abs(value); d <= 1 && t.couldBe(support) {
+		t.anchored = append(t.anchored, rival{value, d})
+	}
+	if !(value >= t.from && value <= t.to) {
 		return
 	}
 	for i := range t.readings {
@@ -135,6 +148,11 @@ func (t *trial) count(r *reading, value float64, d doubt) {
 
 // settled reports whether no further candidate could matter.
 func (t *trial) settled() bool { return t.matches[0].support != "" }
+
+// metAny reports whether a candidate matched that is not far-fetched, though it may be a coincidence.
+func (t *trial) metAny() bool {
+	return slices.ContainsFunc(t.matches[:maxDoubt], func(m match) bool { return m.support != "" })
+}
 
 // best returns the least doubtful match that is unlikely to be a coincidence.
 func (t *trial) best() (match, bool) {
