@@ -42,7 +42,7 @@ func (c *checker) follows(f *figure) bool {
 		}
 	}
 	others := c.neighbours(f, 0)
-	if len(others) > 0 && isParameter(f) {
+	if isParameter(f) && slices.ContainsFunc(others, func(g *figure) bool { return g.side == 0 }) {
 		return false
 	}
 	return !slices.ContainsFunc(others, func(g *figure) bool {

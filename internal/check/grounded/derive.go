@@ -52,7 +52,7 @@ func (s *subject) derive() {
 	s.selectDescribed()
 	s.offerSelections()
 	// A sentence that names no row and announces nothing could be quoting any cell.
-	s.trial.offerCells(s.table, s.age+unless(!s.named && !s.says(cueTotal|cueAverage|cueMedian|cueExtreme|cueChange) && !s.trial.couldCount() && s.trial.unit != percent, 2))
+	s.trial.offerCells(s.table, s.age+unless(!s.named && !s.says(cueTotal|cueAverage|cueMedian|cueExtreme|cueChange) && !s.trial.couldCount() && s.trial.unit != percent, 3))
 }
 
 func (s *subject) offerSelections() {
@@ -107,7 +107,7 @@ func (s *subject) offerSummaries(i int) {
 		}
 		if i > 0 {
 			for _, row := range sel.rows {
-				offer(c.values[row], InRows, unless(len(sel.rows) <= 3, 1))
+				offer(c.values[row], InRows, unless(len(sel.rows) <= 3, 1+unless(!s.says(cueAverage|cueTotal), 2)))
 			}
 		}
 	}

@@ -130,7 +130,7 @@ var monthWords = [...]string{
 }
 
 var countWords = [...]string{
-	2: "two zwei deux dos dois due twee", "three drei trois tres três tre drie", "four vier quatre cuatro quatro quattro",
+	2: "two zwei beide beiden deux dos dois ambos due twee", "three drei trois tres três tre drie", "four vier quatre cuatro quatro quattro",
 	"five fünf cinq cinco cinque vijf", "six sechs seis sei zes", "seven sieben siete sete sette zeven", "eight acht huit ocho oito otto",
 	"nine neun neuf nueve nove negen", "ten zehn dix diez dez dieci tien", "eleven", "twelve zwölf douze doce",
 }

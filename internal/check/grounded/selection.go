@@ -245,7 +245,7 @@ func (s *subject) selectRanked(scope selection) {
 			continue
 		}
 		announced := s.near(i, -1).is(cueRank) || s.near(i, 1).is(cueRank)
-		if !announced && whole {
+		if !announced && whole && !s.near(i, -1).is(cueLink) { // but "the 10 least reliable"
 			continue
 		}
 		d := scope.doubt + unless(announced, 1)
@@ -301,14 +301,12 @@ func (s *subject) selectBounded(scope selection) {
 		}
 	}
 	for i, c := range columns {
-		if where(1, func(row int) bool { return c.values[row] < 0 }); !s.trial.couldCount() && s.trial.unit != percent {
-			continue
-		}
+		where(1, func(row int) bool { return c.values[row] < 0 })
 		where(s.doubts[c.index]+unless(s.says(cueQuantifier), 1), func(row int) bool { return c.values[row] == 0 || math.IsNaN(c.values[row]) })
 		if s.trial.direction != 0 && s.trial.unit == percent { // a change, not a share of the rows
 			continue
 		}
-		if where(2, func(row int) bool { return c.values[row] > 0 }); !s.says(cueUp | cueDown) {
+		if where(1+s.doubts[c.index], func(row int) bool { return c.values[row] > 0 }); !s.says(cueUp | cueDown) {
 			continue
 		}
 		if mean := s.summarize(s.allRows(), c).mean(); s.says(cueAverage) {

@@ -112,7 +112,7 @@ func (t *trial) offer(value float64, support Support, d doubt) {
 
 func (t *trial) offerFrom(o origin, value float64, support Support, d doubt) {
 	t.offers++
-	if value = math.Abs(value); d <= 1 && t.couldBe(support) {
+	if value = math.Abs(value); d <= 1 && o.table == nil && t.couldBe(support) { // a cell with an origin was found by search
 		t.anchored = append(t.anchored, rival{value, d})
 	}
 	if !(value >= t.from && value <= t.to) {
