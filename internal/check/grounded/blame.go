@@ -23,7 +23,7 @@ func (c *checker) isWrong() bool {
 	if slices.ContainsFunc(rivals, func(r rival) bool { return t.isSlipFrom(r.value) }) {
 		return true
 	}
-	if !c.follows(t.figure) {
+	if !c.follows(t.figure) || slices.ContainsFunc(rivals, func(r rival) bool { return r.doubt == 0 && t.approximates(r.value) }) {
 		return false
 	}
 	return !t.metAny() || slices.ContainsFunc(rivals, func(r rival) bool { return r.doubt == 0 && t.isNear(r.value) })
@@ -49,7 +49,7 @@ func (c *checker) follows(f *figure) bool {
 		if g.side != 0 {
 			return !c.isOnAColumn(g)
 		}
-		return isParameter(g) && !g.hasSource()
+		return g.isRound(1) && !g.hasSource()
 	})
 }
 
@@ -63,7 +63,9 @@ func (c *checker) mayQualify(i int, named bool) bool {
 		return true
 	case t.end-t.start <= 2: // an article, which may look like a word of another language
 		return false
-	case t.is(cuePeriod): // Easter week, 12 days later
+	case t.hash == dayHash: // "12 days later", but not "below 1,200 on 30 days"
+		return previous.numeral && c.sentences[t.sentence].cues&(cueOver|cueUnder|cueThan) == 0 && c.anyTable(func(t *table) bool { return t.dated })
+	case t.is(cuePeriod): // Easter week
 		return !previous.is(cuePer|cueRecent) && previous.count == 0 && !c.near(i, -2).is(cueRecent) && c.anyTable(func(t *table) bool { return t.dated })
 	case previous.hash == perHash: // per approved claim
 		return !t.numeral && !t.is(cueUnit|cueCurrency|cuePercent)
@@ -75,7 +77,7 @@ func (c *checker) mayQualify(i int, named bool) bool {
 	return t.is(cueLimit) || c.sentences[t.sentence].cues&cueGerman == 0 && c.isStrangeName(i)
 }
 
-var perHash = wordAt("per", 0).hash
+var perHash, dayHash = wordAt("per", 0).hash, wordAt("day", 0).hash
 
 // isParameter knows the round number in "the busiest 10%" and "passed 10,000", which frames a claim and is not one.
 func isParameter(f *figure) bool { return f.isRound(1) && f.value() >= 10 }
@@ -110,13 +112,20 @@ func (f *figure) couldBe(kind Support) bool {
 	return (f.unit != times || kind == Ratio) && (f.unit != points || kind == Difference)
 }
 
+// approximates reports whether a round figure could stand for the value, with a hedge in words that we do not know.
+func (f *figure) approximates(value float64) bool {
+	return f.hedge == 0 && slices.ContainsFunc(f.meanings, func(m decimal) bool {
+		return m.hasAtMost(2) && m.roundStep() >= 100*m.step && math.Abs(m.value*f.scale-value) < value/10
+	})
+}
+
 func (f *figure) isNear(value float64) bool {
 	return slices.ContainsFunc(f.meanings, func(m decimal) bool {
 		return value < m.value*f.scale*rivalReach && m.value*f.scale < value*rivalReach
 	})
 }
 
-// isSlipFrom reports whether the figure is the value with its point moved, two digits swapped or one digit changed.
+// isSlipFrom reports whether the figure is the value with its point moved or two digits swapped.
 // The fewer its digits, the more of that is chance.
 func (f *figure) isSlipFrom(value float64) bool {
 	m := f.meanings[0]
@@ -134,6 +143,5 @@ func (f *figure) isSlipFrom(value float64) bool {
 			differ = append(differ, i)
 		}
 	}
-	return len(differ) == 1 && len(right) > 3 ||
-		len(differ) == 2 && differ[1] == differ[0]+1 && right[differ[0]] == written[differ[1]] && right[differ[1]] == written[differ[0]]
+	return len(differ) == 2 && differ[1] == differ[0]+1 && right[differ[0]] == written[differ[1]] && right[differ[1]] == written[differ[0]]
 }

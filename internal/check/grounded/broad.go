@@ -33,6 +33,7 @@ func (s *subject) deriveBroadly() {
 		s.offerQuantity(groups, len(compared), broadDoubt+d, quantity)
 	}
 	offer(0, func(set *rowSet) float64 { return float64(len(set.rows)) })
+	s.relateRuns(columns)
 	for k, a := range columns {
 		sum := func(set *rowSet, c *column) float64 { return s.summarize(set, c).sum }
 		offer(s.doubts[a.index], func(set *rowSet) float64 { return sum(set, a) })
@@ -76,6 +77,19 @@ func (s *subject) offerQuantity(groups []selection, compared int, base doubt, qu
 			s.relate(value, values[j], nil, d+other.doubt)
 			if len(g.rows) != len(other.rows) && s.says(cueAverage) {
 				s.relate(value/float64(len(g.rows)), values[j]/float64(len(other.rows)), nil, d+other.doubt)
+			}
+		}
+	}
+}
+
+// relateRuns relates the total of some adjacent columns, such as kinds of cost, to each other column.
+func (s *subject) relateRuns(columns []*column) {
+	for first, a := range columns {
+		run := s.summarize(s.allRows(), a).sum
+		for last := first + 1; last < len(columns) && a.resembles(columns[last], 50); last++ {
+			run += s.summarize(s.allRows(), columns[last]).sum
+			for _, other := range slices.Concat(columns[:first], columns[last+1:]) {
+				s.relate(run, s.summarize(s.allRows(), other).sum, nil, broadDoubt+s.doubts[other.index])
 			}
 		}
 	}

@@ -24,12 +24,18 @@ func (p *prose) isClaim(f *figure) bool {
 		return false
 	case !whole:
 		return true
-	case isYear(n), p.isDay(i), p.isHour(i):
+	case isYear(n), p.isDay(i), p.isHour(i), p.isSuperlativeCount(i):
 		return false
 	case next.is(cuePeriod) && (previous.is(cueRecent) || p.after(i) == "-"): // last 7 days, a 30-day window
 		return false
 	}
 	return !previous.is(cueRank) || !isBlank(p.before(i)) && p.before(i) != "-"
+}
+
+// isSuperlativeCount knows "the 25 busiest".
+func (p *prose) isSuperlativeCount(i int) bool {
+	next := p.near(i, 1)
+	return strings.EqualFold(p.textOf(p.near(i, -1)), "the") && (next.is(cueRank) || strings.HasSuffix(p.textOf(next), "st"))
 }
 
 // integer returns the value of token i if it is nothing but digits.

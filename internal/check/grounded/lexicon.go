@@ -84,7 +84,7 @@ var cueWords = map[cue]string{
 	cueQuantifier: `all each every most none no several many some few any only alle keine tous aucun todos ninguno tutti`,
 	cueRank:       `top bottom first last latest largest biggest smallest highest lowest best worst most leading past ersten letzten größten premiers derniers primeros últimos`,
 
-	cueBeyond: `if would could will should assuming assume suppose pace projected projection forecast expect expected estimate estimated
+	cueBeyond: `if would could will should assuming assume suppose pace projected projection forecast
 		extrapolated annualized annualised implies implied needed need require required reach equivalent excluding without except apart aside
 		weekend weekday half halves spring summer autumn winter morning afternoon evening night overnight consecutive streak
 		monday tuesday wednesday thursday friday saturday sunday weekly monthly quarterly yearly annual annually

@@ -244,8 +244,8 @@ func (s *subject) selectRanked(scope selection) {
 		if i == s.trial.token || n < 2 || n >= len(scope.rows) {
 			continue
 		}
-		announced := s.near(i, -1).is(cueRank) || s.near(i, 1).is(cueRank)
-		if !announced && whole && !s.near(i, -1).is(cueLink) { // but "the 10 least reliable"
+		announced := s.near(i, -1).is(cueRank) || s.near(i, 1).is(cueRank) || s.isSuperlativeCount(i)
+		if !announced && whole && !s.near(i, -1).is(cueLink) {
 			continue
 		}
 		d := scope.doubt + unless(announced, 1)
