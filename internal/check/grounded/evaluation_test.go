@@ -115,21 +115,32 @@ func (s score) String() string {
 	return fmt.Sprintf("false alarms %v, on corrected answers %v; caught %v", s.alarms, s.correctedAlarms, s.caught)
 }
 
-func assertScore(t *testing.T, cases []labelled, mostAlarms float64) score {
-	t.Helper()
-	all, large := measure(cases), measure(slices.DeleteFunc(slices.Clone(cases), func(c labelled) bool { return !c.large }))
-	t.Logf("all results: %v", all)
-	t.Logf("hundreds of rows: %v", large)
-	for _, s := range []score{all, large} {
-		if max(s.alarms.percent(), s.correctedAlarms.percent()) > mostAlarms || s.caught.percent() < 90 {
-			t.Errorf("want at most %v%% false alarms and at least 90%% caught, got %v", mostAlarms, s)
-		}
-	}
-	return all
+func onlyLarge(cases []labelled) []labelled {
+	return slices.DeleteFunc(slices.Clone(cases), func(c labelled) bool { return !c.large })
 }
 
 func TestTuningCasesMeetTheTargets(t *testing.T) {
-	for _, mistake := range assertScore(t, readCases(t, "tuning.json"), 2).mistakes {
-		t.Log(mistake)
+	cases := readCases(t, "tuning.json")
+	all, large := measure(cases), measure(onlyLarge(cases))
+	t.Logf("all results: %v\nhundreds of rows: %v\n%s", all, large, strings.Join(all.mistakes, "\n"))
+	for _, s := range []score{all, large} {
+		if max(s.alarms.percent(), s.correctedAlarms.percent()) > 2 || s.caught.percent() < 90 {
+			t.Errorf("want at most 2%% false alarms and at least 90%% caught, got %v", s)
+		}
 	}
+}
+
+// These are the figures in docs/grounded-numbers.md. They meet the target of 90% caught, and miss that of 2% false alarms.
+// The mistakes are not listed. Whoever changes the rules must write a fresh set.
+func TestHeldBackCasesScoreAsDocumented(t *testing.T) {
+	expectScore := func(cases []labelled, alarms, caught rate) {
+		t.Helper()
+		s := measure(cases)
+		if t.Log(s); s.alarms != alarms || s.caught != caught || s.correctedAlarms.hits > 0 {
+			t.Errorf("want false alarms %v, none on corrected answers, and caught %v", alarms, caught)
+		}
+	}
+	cases := readCases(t, "held_back.json")
+	expectScore(cases, rate{6, 132}, rate{67, 70})
+	expectScore(onlyLarge(cases), rate{2, 48}, rate{25, 26})
 }
