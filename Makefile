@@ -7,6 +7,10 @@ tool = $(if $(shell $(1) version 2>/dev/null | grep -Fw -e $(2) -e v$(2)),$(shel
 SQLC := $(call tool,sqlc,$(SQLC_VERSION))
 LINT := $(call tool,golangci-lint,$(LINT_VERSION))
 
+# Property tests draw the same cases each time. Give another seed to draw others.
+RAPID_SEED ?= 1
+export RAPID_SEED
+
 .PHONY: bench build test test-all soak test-sdk test-mlflow test-spark lint generate tools
 
 build:

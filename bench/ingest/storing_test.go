@@ -20,11 +20,11 @@ func BenchmarkStoring(b *testing.B) {
 	b.Run("rows", func(b *testing.B) {
 		r, took := store(b, "with rows", defaultResultRows)
 		floor, failedStatements := requestFloor(r.workspace.Truth())
-		comments := r.workspace.Requests().ByEndpoint[fakeworkspace.ListComments]
-		excess := ratio(took.requests, floor) - 1
+		rated := ratedConversations(r.workspace.Truth())
+		excess := ratio(took.requests, floor+rated) - 1
 		table.add(figure{
-			"Requests for a first load, with rows", fmt.Sprintf("%s, %.1f%% over; %s are for comments", count(took.requests), 100*excess, count(comments)),
-			fmt.Sprintf("floor: %s, of which %s results of failed statements", count(floor), count(failedStatements)), "within 2%", excess <= 0.02,
+			"Requests for a first load, with rows", fmt.Sprintf("%s, %.1f%% over; %.1f%% over a floor without comments", count(took.requests), 100*excess, 100*(ratio(took.requests, floor)-1)),
+			fmt.Sprintf("floor: %s, of which %s for comments and %s for failed statements", count(floor+rated), count(rated), count(failedStatements)), "within 2%", excess <= 0.02,
 		})
 		table.add(memoryFigure("reference estate with rows", took.peakRSS))
 	})

@@ -94,3 +94,14 @@ func requestFloor(truth fakeworkspace.Truth) (floor, failedStatements int) {
 	}
 	return floor + failedStatements + len(agents) + len(users), failedStatements
 }
+
+// ratedConversations counts those whose comments are imported, at one request each.
+func ratedConversations(truth fakeworkspace.Truth) int {
+	rated := map[string]bool{}
+	for _, turn := range truth.Turns {
+		if turn.Rating != "" {
+			rated[turn.ConversationID] = true
+		}
+	}
+	return len(rated)
+}
