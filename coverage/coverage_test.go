@@ -212,7 +212,7 @@ func TestTitlesStayTextInEveryFormat(t *testing.T) {
 
 	rows, err := csv.NewReader(strings.NewReader(sheet.String())).ReadAll()
 	e.Must(err)
-	if got := rows[1][slices.Index(rows[0], "title")]; len(rows) != 4 || got != "'"+title {
+	if got := rows[1][slices.Index(rows[0], "title")]; len(rows) != 2 || got != "'"+title {
 		t.Errorf("the CSV has %d rows, and the title %q", len(rows), got)
 	}
 	if want := `| =cmd\|' /c calc'!A1 !\[x\](http://example.test/x) &lt;script\> |`; !strings.Contains(markdown.String(), want) {

@@ -29,6 +29,9 @@ func (r *Report) WriteCSV(out io.Writer) error {
 			w.Row(section.Name, section.WorkspaceID, b.SpaceID, b.Title, "", "blind_spot", b.summary(), "", "", "", "0", "", "", "", string(trace.GenieSpace))
 		}
 		for _, p := range section.Products {
+			if p.State == NotMonitored { // or a sheet of spaces would have rows that are none, for a feature that is off
+				continue
+			}
 			w.Row(section.Name, section.WorkspaceID, "", p.Name, "", string(p.State), p.Remedy, "", strconv.FormatBool(p.Paused), "",
 				strconv.FormatInt(p.Turns, 10), sheet.Time(p.CompleteAsOf), sheet.Time(p.CompleteFrom), sheet.Time(p.CompleteAsOf), string(p.Source))
 		}
