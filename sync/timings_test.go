@@ -153,3 +153,28 @@ func TestTimingDoesNotUndoWhatWasStoredWhileTheHistoryWasAsked(t *testing.T) {
 	equal(t, "private", stored.Private, true)
 	equal(t, "timing", timingIn(stored), trueTiming(turn))
 }
+
+func TestAReadUnderWayDoesNotEraseATimingStoredMeanwhile(t *testing.T) {
+	s := newScene(t)
+	turn := s.ask(time.Hour)
+	s.reply(http.StatusServiceUnavailable, map[string]string{"/history/queries": "{}"})
+	s.Connect(inventory.Input{})
+	turn.Rate(fake.Down, "")
+	var once atomic.Bool
+	s.Workspace.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
+		// By now the sync holds the untimed trace. This backfill reads no conversation, and times what is queued.
+		if strings.HasSuffix(r.URL.Path, "/list-comments") && !once.Swap(true) {
+			run, err := s.App.Backfill(s.Ctx, s.Admin, s.ConnectionID, s.space.ID, "9d", "8d")
+			if err == nil {
+				_, _, err = s.App.Work(s.Ctx, run.ID)
+			}
+			if err != nil {
+				t.Error(err)
+			}
+		}
+		return false
+	})
+	equal(t, "reads of the conversation", s.requests(fake.ListMessages, func() { s.Sync() }), 2)
+	equal(t, "rating", s.Trace(turn).Rating, new(trace.Down))
+	equal(t, "timing", timingIn(s.Trace(turn)), trueTiming(turn))
+}

@@ -67,6 +67,13 @@ func filterFields(r *request, n names) []ui.Field {
 		"failed_check":      {Placeholder: "grounded_numbers"},
 		"asset":             {Label: "Changed an asset", Options: options("Either", append(trace.AssetActions(), "any")...)},
 		"scheduled_task_id": {Label: "Scheduled task"},
+		"failure":           {Placeholder: "An error type or outcome"},
+		"outcome":           {Placeholder: "refusal"},
+		"channel":           {Placeholder: "slack"},
+		"tool":              {Placeholder: "execute_sql"},
+		"failed_tool":       {Placeholder: "execute_sql"},
+		"blocked_by":        {Placeholder: "A gateway policy"},
+		"dry_run_by":        {Placeholder: "A gateway policy"},
 		"sql_shape":         {Label: "SQL shape"},
 		"min_latency_ms":    {Label: "Latency, at least (ms)"},
 	}
