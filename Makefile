@@ -61,4 +61,9 @@ tools: $(SQLC) $(LINT)
 	CGO_ENABLED=0 GOBIN="$(CURDIR)/$(@D)" go install github.com/sqlc-dev/sqlc/cmd/sqlc@v$(SQLC_VERSION)
 
 .tools/$(LINT_VERSION)/golangci-lint:
+ifneq ($(shell command -v micromamba),) # seconds, where building it takes minutes
+	micromamba create -y -q -p "$(CURDIR)/$(@D)/env" -c conda-forge golangci-lint=$(LINT_VERSION)
+	ln -sf env/bin/golangci-lint $@
+else
 	CGO_ENABLED=0 GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
+endif

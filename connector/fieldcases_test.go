@@ -34,8 +34,8 @@ func TestFieldCaseOrder(t *testing.T) {
 			{"id":"z","created_timestamp":10}]}`,
 	}))
 	equal(t, must(w.Messages(t.Context(), "s", "c"))(t), []Message{
-		{ID: "z", CreatedAt: millis(10_000)}, {ID: "a", CreatedAt: millis(20_000)},
-		{ID: "b", CreatedAt: millis(20_000), Status: "COMPLETED"}, {ID: "c", CreatedAt: millis(30_000)},
+		{ID: "z", CreatedAt: millis(10_000), InSeconds: true}, {ID: "a", CreatedAt: millis(20_000), InSeconds: true},
+		{ID: "b", CreatedAt: millis(20_000), InSeconds: true, Status: "COMPLETED"}, {ID: "c", CreatedAt: millis(30_000), InSeconds: true},
 	})
 }
 
@@ -89,7 +89,7 @@ func TestFieldCaseFieldsComeAndGo(t *testing.T) {
 
 func TestFieldCaseUnits(t *testing.T) {
 	got := messagesOf(t, `{"id":"m","created_timestamp":1798000000,"last_updated_timestamp":"1798000000123"}`)
-	equal(t, got, []Message{{ID: "m", CreatedAt: millis(1798000000000), UpdatedAt: millis(1798000000123)}})
+	equal(t, got, []Message{{ID: "m", CreatedAt: millis(1798000000000), UpdatedAt: millis(1798000000123), InSeconds: true}})
 }
 
 func TestFieldCaseNewValues(t *testing.T) {

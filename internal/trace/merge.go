@@ -93,7 +93,7 @@ func replace(stored, fresh Trace) Trace {
 	if fresh.Question == "" {
 		fresh.Question = stored.Question
 	}
-	if Final(stored.Status) && !(stored.LatencyMS == nil && stored.Lacks(Unavailable)) {
+	if Final(stored.Status) && (stored.LatencyMS != nil || !stored.Lacks(Unavailable)) {
 		fresh.LatencyMS = stored.LatencyMS
 	}
 	if Succeeded(stored.Status) {

@@ -12,9 +12,9 @@ func sqlShape(sql string) int64 {
 	for rest := strings.TrimRight(sql, "; \t\r\n"); rest != ""; {
 		var token string
 		token, rest = nextSQLToken(rest)
-		switch {
-		case token == "":
-		case token == literal:
+		switch token {
+		case "":
+		case literal:
 			shape = append(beforeLiteral(shape), literal+" "...)
 		default:
 			shape = append(append(shape, strings.ToLower(token)...), ' ')
