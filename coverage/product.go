@@ -26,6 +26,8 @@ const (
 // BestEffortNote goes with the products' rows wherever they are shown.
 const BestEffortNote = "Databricks writes the trace table on a best-effort basis, so a turn that never reached it shows as no gap."
 
+const turnOnRemedy = "Turn on the connection's trace table to import its turns."
+
 const (
 	// coldStart is how long a read may show no progress because its warehouse is starting.
 	coldStart = 10 * time.Minute
@@ -49,21 +51,20 @@ type Product struct {
 
 // Products returns the coverage of a connection's products. It is judged as it is asked for, and has no history.
 func (s *Service) Products(ctx context.Context, conn inventory.Connection) ([]Product, error) {
-	rows, err := db.New(s.pool).ListProductFacts(ctx, longestTurn.Seconds(), conn.ID)
+	rows, err := db.New(s.pool).ListProductFacts(ctx, longestTurn.Seconds(), conn.WorkspaceID)
 	if err != nil {
 		return nil, fmt.Errorf("read the products' coverage: %w", err)
 	}
 	if len(rows) == 0 {
-		const remedy = "Turn on the connection's trace table to import its turns."
 		return []Product{
-			{Source: trace.GenieOne, Name: "Genie One", State: NotMonitored, Remedy: remedy},
-			{Source: trace.GenieCode, Name: "Genie Code", State: NotMonitored, Remedy: remedy},
+			{Source: trace.GenieOne, Name: "Genie One", State: NotMonitored, Remedy: turnOnRemedy},
+			{Source: trace.GenieCode, Name: "Genie Code", State: NotMonitored, Remedy: turnOnRemedy},
 		}, nil
 	}
 	products := make([]Product, len(rows))
 	for i, row := range rows {
 		p := Product{
-			Source: trace.Source(row.Source), Name: row.Name, ProjectID: &row.ProjectID, Paused: conn.SyncPaused,
+			Source: trace.Source(row.Source), Name: row.Name, ProjectID: &row.ProjectID, Paused: conn.SyncPaused && !row.TurnedOff,
 			Turns: row.Turns, CompleteFrom: &row.CompleteFrom, CompleteAsOf: row.CompleteAsOf,
 		}
 		if p.State, p.Remedy = (productFacts{row, conn}).judge(s.now()); row.Partial > 0 {
@@ -83,6 +84,8 @@ type productFacts struct {
 func (f productFacts) judge(now time.Time) (State, string) {
 	gateway := trace.Source(f.Source) == trace.Gateway
 	switch {
+	case f.TurnedOff:
+		return NotMonitored, turnOnRemedy
 	case f.conn.Status == inventory.StatusAuthenticationError:
 		return AuthenticationError, rejectedRemedy
 	case f.Error != nil:

@@ -59,7 +59,8 @@ SELECT id, state, remedy, since FROM coverage_changes WHERE space_key = @space_k
 
 -- name: ListProductFacts :many
 -- The evidence is a product's turns in the 24 hours up to its newest one, less those that may still have been running.
-SELECT p.source, p.name, p.project_id, t.schedule, t.progress_at, t.complete_from, t.complete_as_of, t.error_cause, t.error,
+SELECT p.source, p.name, p.project_id, (t.connection_id IS NULL)::boolean AS turned_off,
+       t.schedule, t.progress_at, t.complete_from, t.complete_as_of, t.error_cause, t.error,
        t.error_at, t.ratings_error, n.turns::bigint AS turns, coalesce(w.start, 'epoch')::timestamptz AS evidence_from,
        (SELECT count(*) FROM traces x
         WHERE x.partial AND x.project_id = p.project_id AND x.space_id IS NULL AND (t.all_workspaces OR x.workspace_id = t.workspace_id)
@@ -74,5 +75,5 @@ CROSS JOIN LATERAL (
     SELECT (SELECT x.occurred_at FROM traces x
             WHERE n.turns > 0 AND x.project_id = p.project_id AND (t.all_workspaces OR x.workspace_id = t.workspace_id)
             ORDER BY x.occurred_at DESC LIMIT 1) - interval '24 hours' AS start OFFSET 0) w
-WHERE t.connection_id = sqlc.arg(connection_id)::text
+WHERE t.workspace_id = sqlc.arg(workspace_id)::text
 ORDER BY p.source DESC, p.name;

@@ -23,6 +23,14 @@ func (a *App) TraceTable(ctx context.Context, caller access.Caller, connectionID
 	return a.tables.Get(ctx, connectionID)
 }
 
+// LastTraceTable returns a workspace's trace table as it was last saved, even while it is off.
+func (a *App) LastTraceTable(ctx context.Context, caller access.Caller, workspaceID string) (table.Table, error) {
+	if err := caller.RequireAdmin(); err != nil {
+		return table.Table{}, err
+	}
+	return a.tables.LastSaved(ctx, workspaceID)
+}
+
 // SetTraceTable checks a table and its grants, turns it on or changes it, and starts a read.
 func (a *App) SetTraceTable(ctx context.Context, caller access.Caller, connectionID string, in table.Input) (saved table.Table, err error) {
 	if err := caller.RequireAdmin(); err != nil {

@@ -27,7 +27,10 @@ func showTable(r *request) error {
 	}
 	settings, err := r.app.TraceTable(r.ctx, r.caller, conn.ID)
 	if problem.Is(err, http.StatusNotFound) {
-		return r.connectionPage(conn, tableSettings(tablePath(conn.ID), table.Table{}, "Check and turn on"))
+		if settings, err = r.app.LastTraceTable(r.ctx, r.caller, conn.WorkspaceID); err != nil {
+			return err
+		}
+		return r.connectionPage(conn, tableSettings(tablePath(conn.ID), settings, "Check and turn on"))
 	}
 	if err != nil {
 		return err
@@ -69,5 +72,5 @@ func turnTableOff(r *request) error {
 	if err := r.app.TurnTraceTableOff(r.ctx, r.caller, r.PathValue("id")); err != nil {
 		return err
 	}
-	return r.done("", "The trace table is off. Its traces are kept.")
+	return r.done("", "The trace table is off. Its traces and settings are kept.")
 }

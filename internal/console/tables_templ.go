@@ -159,7 +159,7 @@ func tableView(connectionID string, t table.Table, rows []productRow) templ.Comp
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Action(path+"/off", ui.Button{Label: "Turn off", Class: "danger", Confirm: "genietrail stops importing Genie One and Genie Code from this workspace. Their traces stay."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Action(path+"/off", ui.Button{Label: "Turn off", Class: "danger", Confirm: "genietrail stops importing Genie One, Genie Code and any gateway services from this workspace, and stops reading its audit log. The traces and these settings stay."}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

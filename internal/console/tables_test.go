@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/genietrail/genietrail/coverage"
 	"github.com/genietrail/genietrail/internal/apptest"
 	fake "github.com/genietrail/genietrail/internal/fakeworkspace"
 	"github.com/genietrail/genietrail/inventory"
@@ -44,5 +45,16 @@ func TestTheTraceTableFromOnToOff(t *testing.T) {
 	admin.get("/").shows("the trace table is not being read", "Warehouse unusable")
 
 	admin.post(path+"/off", nil).is(http.StatusOK)
-	admin.get(path).shows("Check and turn on")
+	admin.get(path).shows("Check and turn on", `value="`+fake.SpansTable+`"`, `value="bot"`)
+	report, err := s.App.Coverage(s.Ctx, s.Admin)
+	s.Must(err)
+	turns := map[string]int64{}
+	for _, p := range report.Connections[0].Products {
+		if p.State == coverage.NotMonitored {
+			turns[p.Name] = p.Turns
+		}
+	}
+	if len(turns) != 3 || turns["Genie One"] != 2 || turns["bot"] != 1 {
+		t.Errorf("while the table is off, the products that are not monitored have the turns %v", turns)
+	}
 }

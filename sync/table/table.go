@@ -83,12 +83,25 @@ func get(ctx context.Context, conn db.DBTX, connectionID string) (Table, error) 
 	if err != nil {
 		return Table{}, fmt.Errorf("read the trace table's settings: %w", err)
 	}
+	return tableOf(row), nil
+}
+
+// LastSaved returns a workspace's table even while it is off, and an empty one if it never had any.
+func (s *Service) LastSaved(ctx context.Context, workspaceID string) (Table, error) {
+	row, err := db.New(s.Pool).GetWorkspaceTable(ctx, workspaceID)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return Table{}, fmt.Errorf("read the trace table's last settings: %w", err)
+	}
+	return tableOf(row), nil
+}
+
+func tableOf(row db.TraceTable) Table {
 	return Table{
 		Name: row.TableName, WarehouseID: row.WarehouseID, Schedule: row.Schedule, Services: row.Services, AllWorkspaces: row.AllWorkspaces,
 		NextReadAt: row.NextReadAt, CompleteFrom: row.CompleteFrom, CompleteAsOf: row.CompleteAsOf, LastError: row.Error,
 		RatingsError: row.RatingsError, workspaceID: row.WorkspaceID, ratingsFrom: row.RatingsFrom, ratingsRound: row.RatingsRound,
 		AuditLog: row.AuditLog, AuditReadAt: row.AuditReadAt, AuditError: row.AuditError,
-	}, nil
+	}
 }
 
 func (t Table) selection() connector.TraceTable {

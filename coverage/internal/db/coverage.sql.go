@@ -186,7 +186,8 @@ func (q *Queries) ListFacts(ctx context.Context, connectionID string) ([]ListFac
 }
 
 const listProductFacts = `-- name: ListProductFacts :many
-SELECT p.source, p.name, p.project_id, t.schedule, t.progress_at, t.complete_from, t.complete_as_of, t.error_cause, t.error,
+SELECT p.source, p.name, p.project_id, (t.connection_id IS NULL)::boolean AS turned_off,
+       t.schedule, t.progress_at, t.complete_from, t.complete_as_of, t.error_cause, t.error,
        t.error_at, t.ratings_error, n.turns::bigint AS turns, coalesce(w.start, 'epoch')::timestamptz AS evidence_from,
        (SELECT count(*) FROM traces x
         WHERE x.partial AND x.project_id = p.project_id AND x.space_id IS NULL AND (t.all_workspaces OR x.workspace_id = t.workspace_id)
@@ -201,7 +202,7 @@ CROSS JOIN LATERAL (
     SELECT (SELECT x.occurred_at FROM traces x
             WHERE n.turns > 0 AND x.project_id = p.project_id AND (t.all_workspaces OR x.workspace_id = t.workspace_id)
             ORDER BY x.occurred_at DESC LIMIT 1) - interval '24 hours' AS start OFFSET 0) w
-WHERE t.connection_id = $2::text
+WHERE t.workspace_id = $2::text
 ORDER BY p.source DESC, p.name
 `
 
@@ -209,6 +210,7 @@ type ListProductFactsRow struct {
 	Source       string
 	Name         string
 	ProjectID    string
+	TurnedOff    bool
 	Schedule     string
 	ProgressAt   time.Time
 	CompleteFrom time.Time
@@ -223,8 +225,8 @@ type ListProductFactsRow struct {
 }
 
 // The evidence is a product's turns in the 24 hours up to its newest one, less those that may still have been running.
-func (q *Queries) ListProductFacts(ctx context.Context, longestTurn float64, connectionID string) ([]ListProductFactsRow, error) {
-	rows, err := q.db.Query(ctx, listProductFacts, longestTurn, connectionID)
+func (q *Queries) ListProductFacts(ctx context.Context, longestTurn float64, workspaceID string) ([]ListProductFactsRow, error) {
+	rows, err := q.db.Query(ctx, listProductFacts, longestTurn, workspaceID)
 	if err != nil {
 		return nil, err
 	}
@@ -236,6 +238,7 @@ func (q *Queries) ListProductFacts(ctx context.Context, longestTurn float64, con
 			&i.Source,
 			&i.Name,
 			&i.ProjectID,
+			&i.TurnedOff,
 			&i.Schedule,
 			&i.ProgressAt,
 			&i.CompleteFrom,

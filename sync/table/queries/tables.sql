@@ -1,6 +1,9 @@
 -- name: GetTable :one
 SELECT * FROM trace_tables WHERE connection_id = sqlc.arg(connection_id)::text;
 
+-- name: GetWorkspaceTable :one
+SELECT * FROM trace_tables WHERE workspace_id = @workspace_id;
+
 -- name: SaveTable :exec
 -- Other rows than before are read from the start of the reach again. That costs little, as unchanged hours are skipped.
 INSERT INTO trace_tables AS t (workspace_id, connection_id, table_name, warehouse_id, schedule, services, all_workspaces,

@@ -94,6 +94,38 @@ func (q *Queries) GetTable(ctx context.Context, connectionID string) (TraceTable
 	return i, err
 }
 
+const getWorkspaceTable = `-- name: GetWorkspaceTable :one
+SELECT workspace_id, connection_id, table_name, warehouse_id, schedule, services, all_workspaces, progress_at, next_read_at, complete_from, complete_as_of, ratings_from, ratings_round, error_cause, error, error_at, ratings_error, audit_log, audit_read_at, audit_error FROM trace_tables WHERE workspace_id = $1
+`
+
+func (q *Queries) GetWorkspaceTable(ctx context.Context, workspaceID string) (TraceTable, error) {
+	row := q.db.QueryRow(ctx, getWorkspaceTable, workspaceID)
+	var i TraceTable
+	err := row.Scan(
+		&i.WorkspaceID,
+		&i.ConnectionID,
+		&i.TableName,
+		&i.WarehouseID,
+		&i.Schedule,
+		&i.Services,
+		&i.AllWorkspaces,
+		&i.ProgressAt,
+		&i.NextReadAt,
+		&i.CompleteFrom,
+		&i.CompleteAsOf,
+		&i.RatingsFrom,
+		&i.RatingsRound,
+		&i.ErrorCause,
+		&i.Error,
+		&i.ErrorAt,
+		&i.RatingsError,
+		&i.AuditLog,
+		&i.AuditReadAt,
+		&i.AuditError,
+	)
+	return i, err
+}
+
 const listHours = `-- name: ListHours :many
 SELECT hour, spans, last_record FROM trace_table_hours WHERE workspace_id = $1 AND hour >= $2
 `
