@@ -31,7 +31,7 @@ type Report struct {
 	Days       []Day       `json:"days" nullable:"false" doc:"In UTC, oldest first, quiet days too. A window of over a year starts at its first turn"`
 	Questions  []Question  `json:"questions" nullable:"false" doc:"The ten most repeated"`
 	Spaces     []SpaceRow  `json:"spaces" nullable:"false" doc:"Those with turns in the window, busiest first"`
-	IdleSpaces []IdleSpace `json:"idle_spaces" nullable:"false" doc:"Registered spaces with no turn in the window, by title"`
+	IdleSpaces []IdleSpace `json:"idle_spaces" nullable:"false" doc:"Registered, readable spaces with no turn in the window, by title"`
 }
 
 // Day is the figures of one day, or of the part of it that lies in the window.

@@ -87,6 +87,18 @@ func TestWindowsHaveARowForEveryDay(t *testing.T) {
 	}
 }
 
+func TestASpaceThatCannotBeReadIsNotIdle(t *testing.T) {
+	w := newWorld(t)
+	for state, want := range map[string]int{
+		"monitoring_active": 2, "authentication_error": 0, "missing_can_manage": 0, "sync_failing": 0, "awaiting_first_sync": 0,
+	} {
+		w.exec("UPDATE coverage SET state = $1", state)
+		if got := len(w.report(w.Admin, insight.Query{}).IdleSpaces); got != want {
+			t.Errorf("in %s, %d spaces are idle, want %d", state, got, want)
+		}
+	}
+}
+
 func TestIdleSpacesAreRegisteredQuietAndInScope(t *testing.T) {
 	w := newWorld(t)
 	lastUsed := w.today.AddDate(0, 0, -40)

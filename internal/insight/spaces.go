@@ -27,7 +27,7 @@ type SpaceRow struct {
 	Figures
 }
 
-// IdleSpace is a registered space in which nothing was asked during the window.
+// IdleSpace is a registered space in which nothing was asked during the window. One that cannot be read is not known to be idle.
 type IdleSpace struct {
 	Space
 	LastAskedAt *time.Time `json:"last_asked_at" doc:"Of its newest stored turn; null if it has none"`

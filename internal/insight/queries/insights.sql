@@ -16,8 +16,9 @@ CROSS JOIN LATERAL insight_pack(c.week, c.project_id) AS p (workspace_id, space_
 
 -- name: ListSpaces :many
 SELECT s.workspace_id, s.space_id, s.connection_id, s.project_id, coalesce(nullif(s.title, ''), p.name, s.space_id)::text AS title,
-       (s.registration = 'registered' AND s.visible AND s.connection_id IS NOT NULL)::boolean AS monitored
-FROM spaces s LEFT JOIN projects p ON p.id = s.project_id
+       (s.registration = 'registered' AND s.visible AND s.connection_id IS NOT NULL AND coalesce(c.state, 'awaiting_first_sync')
+           NOT IN ('authentication_error', 'missing_can_manage', 'sync_failing', 'awaiting_first_sync'))::boolean AS monitored
+FROM spaces s LEFT JOIN projects p ON p.id = s.project_id LEFT JOIN coverage c ON c.space_key = s.key
 WHERE @workspace_id::text IN ('', s.workspace_id) AND @space_id::text IN ('', s.space_id)
 ORDER BY lower(s.title), s.key;
 

@@ -45,8 +45,9 @@ func (q *Queries) LastTurns(ctx context.Context, workspaceIds []string, spaceIds
 
 const listSpaces = `-- name: ListSpaces :many
 SELECT s.workspace_id, s.space_id, s.connection_id, s.project_id, coalesce(nullif(s.title, ''), p.name, s.space_id)::text AS title,
-       (s.registration = 'registered' AND s.visible AND s.connection_id IS NOT NULL)::boolean AS monitored
-FROM spaces s LEFT JOIN projects p ON p.id = s.project_id
+       (s.registration = 'registered' AND s.visible AND s.connection_id IS NOT NULL AND coalesce(c.state, 'awaiting_first_sync')
+           NOT IN ('authentication_error', 'missing_can_manage', 'sync_failing', 'awaiting_first_sync'))::boolean AS monitored
+FROM spaces s LEFT JOIN projects p ON p.id = s.project_id LEFT JOIN coverage c ON c.space_key = s.key
 WHERE $1::text IN ('', s.workspace_id) AND $2::text IN ('', s.space_id)
 ORDER BY lower(s.title), s.key
 `
