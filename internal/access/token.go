@@ -59,6 +59,9 @@ func (s *Service) CreateToken(ctx context.Context, tx pgx.Tx, in TokenInput) (To
 	if len(unknown) > 0 {
 		return Token{}, problem.Invalid("project_ids", "there is no project %.80q: GET /projects lists them", unknown[0])
 	}
+	if err := claimName(ctx, tx, name); err != nil {
+		return Token{}, err
+	}
 	value := secret.NewToken()
 	row, err := db.New(tx).CreateToken(ctx, db.CreateTokenParams{
 		Hash: hash(value), Name: name, Role: string(role), ProjectIds: slices.Compact(projects), Now: s.now(),
@@ -69,6 +72,23 @@ func (s *Service) CreateToken(ctx context.Context, tx pgx.Tx, in TokenInput) (To
 	token := tokenOf(row)
 	token.Secret = value
 	return token, nil
+}
+
+// claimName refuses a name that a token has, and keeps others from taking it until the transaction ends.
+func claimName(ctx context.Context, tx pgx.Tx, name string) error {
+	if err := db.New(tx).LockTokenNames(ctx); err != nil {
+		return fmt.Errorf("lock the tokens' names: %w", err)
+	}
+	tokens, err := db.New(tx).ListTokens(ctx)
+	if err != nil {
+		return fmt.Errorf("list tokens: %w", err)
+	}
+	for _, token := range tokens {
+		if strings.EqualFold(token.Name, name) {
+			return problem.Conflict("there is already a token named %q: revoke it, or choose another name", token.Name)
+		}
+	}
+	return nil
 }
 
 // Tokens returns every named token, oldest first.

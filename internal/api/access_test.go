@@ -218,6 +218,7 @@ func TestTokenWorksUntilRevoked(t *testing.T) {
 	s := newService(t)
 	token := decode[access.Token](s.call(admin, "POST /tokens", `{"name": " CI ", "role": "Admin"}`).is(http.StatusCreated))
 	s.call(token.Secret, "GET /tokens", "").is(http.StatusOK, `"name":"CI"`).lacks(token.Secret)
+	s.call(admin, "POST /tokens", `{"name": "ci", "role": "viewer"}`).is(http.StatusConflict, "revoke it, or choose another")
 	session, err := s.App.Gate().SignIn(s.Ctx, token.Secret)
 	s.Must(err)
 	s.dump().lacks(token.Secret, session)

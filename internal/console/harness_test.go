@@ -1,6 +1,7 @@
 package console
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/cookiejar"
@@ -39,7 +40,7 @@ func (s *site) addSpace(title, question, answer string) (*fakeworkspace.Space, *
 func (s *site) pathOf(space *fakeworkspace.Space) string { return spacePath(s.Space(space.ID).Space) }
 
 func (s *site) viewerToken(spaces ...*fakeworkspace.Space) access.Token {
-	in := access.TokenInput{Name: "a simulated curator", Role: "viewer"}
+	in := access.TokenInput{Name: fmt.Sprint("a simulated curator of ", len(spaces)), Role: "viewer"}
 	for _, space := range spaces {
 		in.ProjectIDs = append(in.ProjectIDs, *s.Space(space.ID).ProjectID)
 	}

@@ -1,3 +1,6 @@
+-- name: LockTokenNames :exec
+SELECT pg_advisory_xact_lock(4, 0);
+
 -- name: CreateToken :one
 INSERT INTO tokens (hash, name, role, project_ids, created_at) VALUES (@hash, @name, @role, @project_ids, @now) RETURNING *;
 

@@ -204,6 +204,15 @@ func (q *Queries) ListTokens(ctx context.Context) ([]Token, error) {
 	return items, nil
 }
 
+const lockTokenNames = `-- name: LockTokenNames :exec
+SELECT pg_advisory_xact_lock(4, 0)
+`
+
+func (q *Queries) LockTokenNames(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, lockTokenNames)
+	return err
+}
+
 const takeLink = `-- name: TakeLink :one
 DELETE FROM sessions WHERE hash = $1 AND is_link AND expires_at > $2 RETURNING token_hash
 `
