@@ -21,7 +21,11 @@ type Trace struct {
 
 // Traces lists the traces that the filter selects and the caller may read, newest first.
 func (a *App) Traces(ctx context.Context, caller access.Caller, filter trace.Filter, req page.Request) (page.List[trace.Summary], error) {
-	return a.traces.List(ctx, scope(caller), filter, req)
+	list, err := a.traces.List(ctx, scope(caller), filter, req)
+	if err == nil && len(list.Items) == 0 {
+		err = a.checks.RequireKnown(ctx, scope(caller), filter.FailedCheck)
+	}
+	return list, err
 }
 
 // Trace returns one trace.

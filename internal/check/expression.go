@@ -63,13 +63,23 @@ func compileRule(source string) (*rule, error) {
 		r.program, err = expr.Compile(source, append(options, expr.Function(clockFunction, r.lookAtClock), expr.Patch(clockWatcher{}))...)
 	}
 	if at, ok := errors.AsType[*file.Error](err); ok {
-		message := strings.ReplaceAll(at.Message, "type check.queryFacts", "a query")
+		message := strings.ReplaceAll(at.Message, "type check.queryFacts", "a query") + operatorHint(at.Message)
 		return nil, problem.Invalid("fails_when", "line %d, column %d: %s", max(at.Line, 1), at.Column+1, message)
 	}
 	if err != nil {
 		return nil, problem.Invalid("fails_when", "line 1, column 1: %v", err)
 	}
 	return r, nil
+}
+
+// operatorHint helps those who write as in SQL. The parser's message quotes the token that it did not expect.
+func operatorHint(message string) string {
+	for typed, meant := range map[string]string{"=": "==", "AND": "and", "OR": "or"} {
+		if strings.HasPrefix(message, "unexpected token") && strings.Contains(strings.ToUpper(message), `("`+typed+`")`) && !strings.Contains(message, `("`+meant+`")`) {
+			return ": write " + meant
+		}
+	}
+	return ""
 }
 
 type visitor func(ast.Node)

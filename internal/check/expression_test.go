@@ -14,7 +14,10 @@ import (
 func TestExpressionsAreRefusedWithTheirPosition(t *testing.T) {
 	s := newScene(t)
 	for expression, want := range map[string]string{
-		"status == 'FAILED' and\r\n  anwser == ''": "line 2, column 3: unknown name anwser",
+		"status == 'FAILED' and\r\n  anwser == ''":  "line 2, column 3: unknown name anwser",
+		"status = 'FAILED'":                         "write ==",
+		"partial AND follow_up":                     "write and",
+		"(partial Or follow_up)":                    "write or",
 		"query_count >":                             "line 1, column 13",
 		"query_count":                               "expected bool",
 		"len(answer + answer) > 0":                  "column 12: + only adds numbers",

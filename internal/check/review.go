@@ -173,6 +173,9 @@ func (s *Service) describe(ctx context.Context, groups []Group, ranking db.RankG
 	examples, err := db.New(s.Pool).ListExamples(ctx, ids)
 	for _, row := range examples {
 		t := trace.Summary{Private: row.Private, RatingComment: row.RatingComment}
+		if trace.Rating(orZero(row.Rating)) == trace.Up {
+			t.RatingComment = nil
+		}
 		_ = json.Unmarshal(row.Comments, &t.Comments) // null, or written from the same type
 		if !ranking.Admin {
 			t.Redact()

@@ -12,7 +12,28 @@ import (
 	"github.com/genietrail/genietrail/internal/check"
 	fake "github.com/genietrail/genietrail/internal/fakeworkspace"
 	"github.com/genietrail/genietrail/internal/page"
+	"github.com/genietrail/genietrail/internal/trace"
 )
+
+func TestTheQueueQuotesNoPraise(t *testing.T) {
+	s := newScene(t)
+	s.ask(time.Hour, fake.Answered("Riders by route", wrong)).Rate(fake.Up, "Thanks")
+	s.syncAll()
+	if queue := s.queue(s.viewer, ""); len(queue) != 1 || len(queue[0].Examples[0].Comments) != 0 {
+		t.Errorf("the queue is %+v", queue)
+	}
+}
+
+func TestAMistypedCheckIsNoCleanResult(t *testing.T) {
+	s := newScene(t)
+	_, err := s.App.Traces(s.Ctx, s.viewer, trace.Filter{FailedCheck: "grounded_number"}, page.Request{})
+	if s.refused(err, http.StatusUnprocessableEntity); err == nil || !strings.Contains(err.Error(), "include grounded_numbers") {
+		t.Errorf("got %v", err)
+	}
+	if n := s.failing(s.viewer, "Grounded numbers") + s.failing(s.viewer, "comment"); n != 0 {
+		t.Errorf("%d turns fail, of none", n)
+	}
+}
 
 func TestTheQueueRanksByPeopleAndReopensOnRecurrence(t *testing.T) {
 	s := newScene(t)

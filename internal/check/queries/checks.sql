@@ -16,3 +16,6 @@ DELETE FROM findings f USING gone WHERE f.project_id = gone.project_id AND f.nam
 
 -- name: LockProject :exec
 SELECT FROM projects WHERE id = @id FOR NO KEY UPDATE;
+
+-- name: ListCheckNames :many
+SELECT DISTINCT name FROM checks WHERE sqlc.arg(admin)::boolean OR project_id = ANY (sqlc.arg(project_ids)::text[]) ORDER BY name;

@@ -32,6 +32,30 @@ func (q *Queries) DeleteCheck(ctx context.Context, id int32) error {
 	return err
 }
 
+const listCheckNames = `-- name: ListCheckNames :many
+SELECT DISTINCT name FROM checks WHERE $1::boolean OR project_id = ANY ($2::text[]) ORDER BY name
+`
+
+func (q *Queries) ListCheckNames(ctx context.Context, admin bool, projectIds []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, listCheckNames, admin, projectIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		items = append(items, name)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listChecks = `-- name: ListChecks :many
 SELECT id, project_id, name, kind, enabled, settings FROM checks WHERE project_id = ANY ($1::text[]) ORDER BY id
 `

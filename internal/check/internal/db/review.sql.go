@@ -109,7 +109,7 @@ func (q *Queries) DescribeGroups(ctx context.Context, arg DescribeGroupsParams) 
 }
 
 const listExamples = `-- name: ListExamples :many
-SELECT id, occurred_at, asked_at, question, private, rating_comment, comments FROM traces
+SELECT id, occurred_at, asked_at, question, private, rating, rating_comment, comments FROM traces
 WHERE id = ANY ($1::uuid[]) ORDER BY occurred_at DESC, id
 `
 
@@ -119,6 +119,7 @@ type ListExamplesRow struct {
 	AskedAt       *time.Time
 	Question      string
 	Private       bool
+	Rating        *string
 	RatingComment *string
 	Comments      []byte
 }
@@ -138,6 +139,7 @@ func (q *Queries) ListExamples(ctx context.Context, traceIds []uuid.UUID) ([]Lis
 			&i.AskedAt,
 			&i.Question,
 			&i.Private,
+			&i.Rating,
 			&i.RatingComment,
 			&i.Comments,
 		); err != nil {
