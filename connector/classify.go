@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -113,7 +114,7 @@ func retryAfter(header http.Header) time.Duration {
 }
 
 // unreachable classifies a failure to connect.
-func unreachable(err error) *Error {
+func unreachable(err error, address *url.URL) *Error {
 	e := &Error{Cause: CauseUnreachable, detail: "no connection could be made"}
 	if dns, ok := errors.AsType[*net.DNSError](err); ok {
 		e.detail, e.permanent = "its name does not resolve", dns.IsNotFound
@@ -121,6 +122,9 @@ func unreachable(err error) *Error {
 		e.detail, e.permanent = "its TLS certificate is not trusted; SSL_CERT_FILE names a private authority", true
 	} else if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
 		e.detail, e.permanent = "it does not speak HTTPS", true
+		if isLoopback(address.Hostname()) {
+			e.detail += "; write the host as http://" + address.Host
+		}
 	}
 	return e
 }

@@ -62,7 +62,7 @@ func originOf(u *url.URL) (string, error) {
 		return "", errors.New("the host is the account console, not a workspace: open the workspace and copy its address")
 	}
 	defaultPort := uint64(443)
-	if u.Scheme == "http" && (name == "localhost" || ip.IsLoopback()) {
+	if u.Scheme == "http" && isLoopback(name) {
 		defaultPort = 80
 	} else if u.Scheme != "https" {
 		return "", errors.New("the host must start with https://, so that the credential is encrypted on its way")
@@ -91,4 +91,9 @@ func trimPasted(s string) string {
 	return strings.TrimFunc(s, func(r rune) bool {
 		return unicode.In(r, unicode.White_Space, unicode.Cf, unicode.Quotation_Mark) || r == '<' || r == '>'
 	})
+}
+
+func isLoopback(name string) bool {
+	ip, _ := netip.ParseAddr(strings.Trim(name, "[]"))
+	return name == "localhost" || ip.IsLoopback()
 }

@@ -69,10 +69,11 @@ func (t *transport) send(req *http.Request, bearer string, admit admitter, decod
 
 	var connected atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
-	resp, err := t.pool.RoundTrip(t.outgoing(ctx, req, bearer))
+	outgoing := t.outgoing(ctx, req, bearer)
+	resp, err := t.pool.RoundTrip(outgoing)
 	switch {
 	case err != nil && !connected.Load():
-		return nil, unreachable(err)
+		return nil, unreachable(err, outgoing.URL)
 	case err != nil:
 		return nil, interrupted(ctx)
 	}

@@ -174,7 +174,7 @@ func TestUnreachableHostsAreNamed(t *testing.T) {
 	untrusted.StartTLS()
 	defer untrusted.Close()
 	plain := serve(t, ok(`{}`))
-	for host, words := range map[string]string{untrusted.URL: "certificate", strings.TrimPrefix(plain.server.URL, "http://"): "HTTPS"} {
+	for host, words := range map[string]string{untrusted.URL: "certificate", strings.TrimPrefix(plain.server.URL, "http://"): "HTTPS; write the host as " + plain.server.URL} {
 		_, err := must(New(Config{Host: host, Credential: Credential{Token: testToken}}, Options{}))(t).Check(t.Context())
 		wantCause(t, err, CauseUnreachable)
 		mentions(t, err, words)

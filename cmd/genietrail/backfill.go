@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"sync"
+	"time"
 
 	"github.com/genietrail/genietrail/coverage"
 	httpapi "github.com/genietrail/genietrail/internal/api"
@@ -21,7 +23,7 @@ func (backfillCommand) Help() string {
 
 Examples:
 
-  genietrail backfill 'Sales pipeline'
+  genietrail backfill 'Supply Chain'
   genietrail backfill '*' --from 90d --no-wait
   genietrail backfill 'finance-*' --from 2026-10-01 --to 2026-12-31`
 }
@@ -39,7 +41,21 @@ func (c backfillCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var announce sync.Once
 	return startEach(ctx, c.starter, api, e, spaces, func(s coverage.Space) (jobs.Run, error) {
-		return api.Backfill(ctx, s.Space, httpapi.Window{From: c.From, To: c.To})
+		run, err := api.Backfill(ctx, s.Space, httpapi.Window{From: c.From, To: c.To})
+		if err == nil {
+			announce.Do(func() {
+				note("Backfilling from %s to %s.", windowEnd(run.From, "the first turn"), windowEnd(run.To, "now"))
+			})
+		}
+		return run, err
 	})
+}
+
+func windowEnd(t *time.Time, open string) string {
+	if t == nil {
+		return open
+	}
+	return stamp(t) + " UTC"
 }

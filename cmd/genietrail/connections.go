@@ -155,7 +155,46 @@ func (c setConnection) Run(ctx context.Context) error {
 	if conn, err = api.UpdateConnection(ctx, conn.ID, in); err != nil {
 		return err
 	}
-	return c.show(conn, func(s screen) { s.connection(conn) })
+	if err := c.show(conn, func(s screen) { s.connection(conn) }); err != nil || c.IgnoreRules == nil {
+		return err
+	}
+	rules, err := api.PreviewRules(ctx, conn.ID, conn.IgnoreRules)
+	if err != nil {
+		return fmt.Errorf("the change is saved, but what its rules match is unknown: %w", err)
+	}
+	for _, rule := range rules {
+		note("The rule %s %s.", rule.Rule, effectOf(rule))
+	}
+	return nil
+}
+
+func effectOf(rule app.RuleMatches) string {
+	var ignored, registered []string
+	for _, space := range rule.Spaces {
+		if space.Registered() {
+			registered = append(registered, space.Title)
+		} else {
+			ignored = append(ignored, space.Title)
+		}
+	}
+	const stay = "spaces that stay registered until you run genietrail spaces unregister: "
+	switch {
+	case len(rule.Spaces) == 0:
+		return "matches no space"
+	case len(ignored) == 0:
+		return "matches only " + stay + firstTitles(registered)
+	case len(registered) == 0:
+		return "matches " + firstTitles(ignored)
+	}
+	return "matches " + firstTitles(ignored) + ", and " + stay + firstTitles(registered)
+}
+
+func firstTitles(titles []string) string {
+	const most = 10
+	if len(titles) > most {
+		return fmt.Sprintf("%s and %s more", strings.Join(titles[:most], ", "), number(len(titles)-most))
+	}
+	return strings.Join(titles, ", ")
 }
 
 type disconnect struct {

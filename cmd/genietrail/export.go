@@ -9,10 +9,14 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/genietrail/genietrail/internal/client"
 )
+
+// otherExtensions name formats that an export is not in.
+const otherExtensions = ".xlsx .xlsm .xls .ods .numbers .tsv .parquet .avro .orc .arrow .xml .yaml .yml .html .md .pdf .docx .sql .db .sqlite .zip .gz .zst"
 
 type exportCommand struct {
 	IDs    []string `arg:"" optional:"" name:"id" help:"With --format benchmarks, the traces to take: their ids, or their URLs in the console."`
@@ -26,12 +30,16 @@ func (exportCommand) Help() string {
 	return `Examples:
 
   genietrail export --from 30d -o traces.jsonl
-  genietrail export --space 'Sales pipeline' --rating down -o wrong.csv
-  genietrail export --format benchmarks --space 'Sales pipeline' --rating up
+  genietrail export --space 'Supply Chain' --rating down -o wrong.csv
+  genietrail export --format benchmarks --space 'Supply Chain' --rating up
   genietrail export --format benchmarks 0b6e5c1a-... 7d2f90be-...`
 }
 
 func (c exportCommand) Run(ctx context.Context) error {
+	format, err := c.format()
+	if err != nil {
+		return err
+	}
 	api, err := c.dial()
 	if err != nil {
 		return err
@@ -41,7 +49,7 @@ func (c exportCommand) Run(ctx context.Context) error {
 		return err
 	}
 	query := client.Query(filter)
-	path, err := c.route(query)
+	path, err := c.route(format, query)
 	if err != nil {
 		return err
 	}
@@ -53,15 +61,29 @@ func (c exportCommand) Run(ctx context.Context) error {
 	if c.Output == "" || c.Output == "-" {
 		return copyExport(os.Stdout, body)
 	}
-	return saveExport(c.Output, body)
+	if err := saveExport(c.Output, body); err != nil {
+		return err
+	}
+	note("Wrote %s as %s.", c.Output, map[string]string{"jsonl": "JSON Lines", "csv": "CSV", "benchmarks": "benchmark questions in JSON"}[format])
+	return nil
+}
+
+// format returns the format that was asked for, or else the one that the file's name implies.
+func (c exportCommand) format() (string, error) {
+	extension := strings.ToLower(filepath.Ext(c.Output))
+	switch {
+	case word(c.Format) != "":
+		return word(c.Format), nil
+	case extension == ".csv" && !c.JSON:
+		return "csv", nil
+	case slices.Contains(strings.Fields(otherExtensions), extension), extension == ".json" && !c.JSON:
+		return "", fmt.Errorf("export does not write %s files: end the name in .jsonl or .csv, or choose with --format", extension)
+	}
+	return "jsonl", nil
 }
 
 // route returns the path to ask for, and adds to its query.
-func (c exportCommand) route(query url.Values) (string, error) {
-	format := word(c.Format)
-	if format == "" && !c.JSON && strings.EqualFold(filepath.Ext(c.Output), ".csv") {
-		format = "csv"
-	}
+func (c exportCommand) route(format string, query url.Values) (string, error) {
 	switch {
 	case format == "benchmarks":
 		ids := make([]string, len(c.IDs))
@@ -76,7 +98,7 @@ func (c exportCommand) route(query url.Values) (string, error) {
 		return "/traces/benchmark-questions", nil
 	case len(c.IDs) > 0:
 		return "", errors.New("single traces are for --format benchmarks: name a file with -o, or choose traces with filters")
-	case format != "" && format != "jsonl" && format != "csv":
+	case format != "jsonl" && format != "csv":
 		return "", errors.New("--format: write jsonl, csv or benchmarks")
 	}
 	query.Set("format", format)
@@ -96,6 +118,9 @@ func saveExport(name string, body io.Reader) error {
 		return fmt.Errorf("%s is not a file: leave out -o to write to standard output", name)
 	}
 	file, err := os.CreateTemp(filepath.Dir(name), "."+filepath.Base(name)+".partial-*")
+	if ofTemporary, ok := errors.AsType[*os.PathError](err); ok {
+		err = ofTemporary.Err
+	}
 	if err != nil {
 		return fmt.Errorf("write %s: %w", name, err)
 	}

@@ -46,11 +46,14 @@ func run() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
-	if len(os.Args) == 1 {
-		os.Args = append(os.Args, "--help")
+	args := os.Args[1:]
+	if len(args) == 0 {
+		args = []string{"--help"}
+	} else if args[0] == "help" {
+		args = append(args[1:], "--help")
 	}
 	parser := newParser(ctx)
-	command, err := parser.Parse(os.Args[1:])
+	command, err := parser.Parse(args)
 	parser.FatalIfErrorf(err)
 	if err := command.Run(); err != nil {
 		fmt.Fprintln(os.Stderr, "genietrail:", printable(err.Error()))

@@ -38,7 +38,7 @@ func (listRuns) Help() string {
 	return `Examples:
 
   genietrail runs list --state failed
-  genietrail runs list --space 'Sales pipeline' --json`
+  genietrail runs list --space 'Supply Chain' --json`
 }
 
 func (c listRuns) Run(ctx context.Context) error {

@@ -25,7 +25,7 @@ Examples:
 
   genietrail spaces
   genietrail spaces --registration awaiting_approval
-  genietrail spaces register 'Sales*' 'Support tickets'
+  genietrail spaces register 'Sales*' 'Customer Support'
   genietrail spaces unregister '*-scratch'`
 }
 
@@ -172,9 +172,9 @@ func (registerSpaces) Help() string {
 
 Examples:
 
-  genietrail spaces register 'Sales pipeline'
+  genietrail spaces register 'Supply Chain'
   genietrail spaces register '*' --registration awaiting_approval --dry-run
-  genietrail spaces register 'sales-*' --project 'Sales pipeline'`
+  genietrail spaces register 'supply-*' --project 'Supply Chain'`
 }
 
 func (c registerSpaces) Run(ctx context.Context) error {

@@ -26,7 +26,7 @@ Examples:
 
   genietrail sync
   genietrail sync prod --full
-  genietrail sync 'Sales pipeline' 'finance-*'`
+  genietrail sync 'Supply Chain' 'finance-*'`
 }
 
 func (c syncCommand) Run(ctx context.Context) error {

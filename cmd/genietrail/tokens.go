@@ -18,7 +18,7 @@ func (tokensCommand) Help() string {
 	return `Examples:
 
   genietrail tokens
-  genietrail tokens create sales-curators --project 'Sales pipeline'
+  genietrail tokens create supply-curators --project 'Supply Chain'
   genietrail tokens revoke sales-curators`
 }
 
@@ -86,7 +86,7 @@ func (createToken) Help() string {
 
 Examples:
 
-  genietrail tokens create ana --project 'Sales pipeline' --project 'Support tickets'
+  genietrail tokens create ana --project 'Supply Chain' --project 'Customer Support'
   genietrail tokens create ci --role admin > ci-token`
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"reflect"
 	"regexp"
 	"strings"
 
@@ -42,12 +43,24 @@ func describeFilterFlags(app *kong.Kong) error {
 			if short, isID := strings.CutSuffix(flag.Name, "-id"); isID {
 				flag.Name, flag.Aliases = short, []string{flag.Name}
 			}
+			if strings.HasPrefix(flag.Tag.Get("doc"), "true for") {
+				flag.Mapper, flag.PlaceHolder = kong.MapperFunc(trueIfBare), "true"
+			}
 			if flag.Name == "q" {
 				flag.Name, flag.Short, flag.Aliases = "search", 'q', []string{"q"}
 			}
 		}
 		return next(nil)
 	})
+}
+
+// trueIfBare lets a filter that is true or false stand without a value.
+func trueIfBare(ctx *kong.DecodeContext, target reflect.Value) error {
+	target.SetString("true")
+	if ctx.Scan.Peek().IsValue() {
+		target.SetString(ctx.Scan.Pop().String())
+	}
+	return nil
 }
 
 // resolve turns the names in the filter into ids. An id is taken as it is, since traces outlive their connection.
@@ -94,7 +107,7 @@ func (tracesCommand) Help() string {
 	return `Examples:
 
   genietrail traces -q 'net revenue' --from 7d
-  genietrail traces --space 'Sales pipeline' --rating down
+  genietrail traces --space 'Supply Chain' --rating down
   genietrail traces --status failed --all --json
   genietrail traces 0b6e5c1a-...`
 }

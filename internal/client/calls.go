@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"net/http"
+	"net/url"
 
 	"github.com/genietrail/genietrail/coverage"
 	"github.com/genietrail/genietrail/internal/access"
@@ -29,6 +30,13 @@ func (c *Client) Connections(ctx context.Context) ([]app.Connection, error) {
 // UpdateConnection changes the fields that in sets.
 func (c *Client) UpdateConnection(ctx context.Context, id string, in inventory.Input) (app.Connection, error) {
 	return call[app.Connection](ctx, c, http.MethodPatch, pathOf("connections", id), nil, in)
+}
+
+// PreviewRules returns the spaces that each ignore rule matches.
+func (c *Client) PreviewRules(ctx context.Context, id, rules string) ([]app.RuleMatches, error) {
+	query := url.Values{"ignore_rules": {rules}}
+	found, err := call[page.List[app.RuleMatches]](ctx, c, http.MethodGet, pathOf("connections", id, "ignore-preview"), query, nil)
+	return found.Items, err
 }
 
 // Disconnect disconnects a workspace.

@@ -48,6 +48,9 @@ func ParseSchedule(text string) (Schedule, error) {
 		schedule.cron = cron.Every(every)
 		return schedule, err
 	}
+	if every, err := parse.Duration(spec); err == nil && every > 0 {
+		return Schedule{}, fmt.Errorf(`%q is not a schedule: write "@every %s"`, text, spec)
+	}
 	if schedule.cron, err = parseCron(spec, location); err != nil {
 		return Schedule{}, fmt.Errorf(`%q is not a schedule (%w): write "@every 15m" or a cron expression like "0 * * * *"`, text, err)
 	}
