@@ -80,6 +80,8 @@ CREATE INDEX traces_search ON traces USING gin (
 -- Apart from traces, so that lists never touch result rows.
 CREATE TABLE trace_steps (
     trace_id  uuid PRIMARY KEY,
+    -- About the memory that loading the trace takes.
+    bytes     integer NOT NULL,
     steps     json NOT NULL,
     telemetry json
 );

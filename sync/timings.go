@@ -25,7 +25,6 @@ const (
 	queuePatience = 15 * time.Second
 	// A longer queue is left to the runs that follow.
 	requestsPerRun = 50
-	tracesPerWrite = 25
 
 	// After maxMisses requests in a row that showed nothing of a warehouse, it is left alone for shutFor.
 	maxMisses      = 3
@@ -188,10 +187,16 @@ func (p *pass) noteMisses(ctx context.Context, q *db.Queries, warehouses []strin
 
 func (p *pass) storeTimings(ctx context.Context, asked []db.UntimedStatement, timings map[string]connector.Timing) error {
 	timed := slices.DeleteFunc(slices.Clone(asked), func(u db.UntimedStatement) bool { return !timings[u.StatementID].Final })
-	for some := range slices.Chunk(timed, tracesPerWrite) {
-		if err := p.writeTimings(ctx, some, timings); err != nil {
+	portions, err := p.Traces.Portions(ctx, traceIDs(timed))
+	if err != nil {
+		return err
+	}
+	rest := timed
+	for _, some := range portions {
+		if err := p.writeTimings(ctx, rest[:len(some)], timings); err != nil {
 			return err
 		}
+		rest = rest[len(some):]
 	}
 	seen, unseen := map[string]bool{everyWarehouse: true}, map[string]bool{}
 	for _, u := range asked {

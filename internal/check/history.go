@@ -138,7 +138,11 @@ func (s *Service) Try(ctx context.Context, projectID string, in Input) (Trial, e
 		return Trial{}, err
 	}
 	trial := Trial{Turns: []TrialTurn{}}
-	for ids := range slices.Chunk(ids, loadSize) {
+	portions, err := s.Traces.Portions(ctx, ids)
+	if err != nil {
+		return Trial{}, err
+	}
+	for _, ids := range portions {
 		traces, err := s.Traces.ByID(ctx, ids)
 		if err == nil {
 			slices.Reverse(traces)

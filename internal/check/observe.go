@@ -24,8 +24,6 @@ const (
 
 const (
 	backlogLease = time.Minute
-	// loadSize bounds the traces that are in memory with their rows.
-	loadSize = 100
 )
 
 // observe runs the built-in checks within the write, while the traces are at hand, and queues the rest.
@@ -126,7 +124,11 @@ func (s *Service) markRephrased(ctx context.Context, ids []uuid.UUID) error {
 // recheck runs the chosen checks on stored traces. No lock is held while they run.
 func (s *Service) recheck(ctx context.Context, ids []uuid.UUID, chosen func(Check) bool) error {
 	prepared := tests{}
-	for ids := range slices.Chunk(ids, loadSize) {
+	portions, err := s.Traces.Portions(ctx, ids)
+	if err != nil {
+		return err
+	}
+	for _, ids := range portions {
 		traces, err := s.Traces.ByID(ctx, ids)
 		if err != nil {
 			return err

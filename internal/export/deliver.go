@@ -126,7 +126,7 @@ func (s *Service) DeliverStep(ctx context.Context, step *jobs.Step) (time.Durati
 
 // due loads the next traces. Those with rows are large, so they come fewer at a time.
 func (s *Service) due(ctx context.Context, d destination) ([]parcel, error) {
-	const perLoad, maxBytes = 25, 16 << 20
+	const maxBytes = 16 << 20
 	rows, err := db.New(s.Pool).DueExports(ctx, db.DueExportsParams{
 		DestinationID: d.ID, SettledBefore: s.Now().Add(-d.settle()), HeldBefore: s.Now().Add(-holdIncomplete),
 		Size: int32(perRequest * d.requestsAtOnce()),
@@ -134,11 +134,19 @@ func (s *Service) due(ctx context.Context, d destination) ([]parcel, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the destination's backlog: %w", err)
 	}
+	ids := make([]uuid.UUID, len(rows))
+	for i, row := range rows {
+		ids[i] = row.TraceID
+	}
+	portions, err := s.Traces.Portions(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
 	var parcels []parcel
 	size := 0
-	for some := range slices.Chunk(rows, perLoad) {
-		loaded, err := s.pack(ctx, d, some)
-		if err != nil {
+	for _, some := range portions {
+		loaded, err := s.pack(ctx, d, some, rows[:len(some)])
+		if rows = rows[len(some):]; err != nil {
 			return nil, err
 		}
 		for _, p := range loaded {
@@ -152,11 +160,7 @@ func (s *Service) due(ctx context.Context, d destination) ([]parcel, error) {
 }
 
 // pack loads traces in order and as the destination may see them, and takes those that have been deleted out of the backlog.
-func (s *Service) pack(ctx context.Context, d destination, rows []db.DueExportsRow) ([]parcel, error) {
-	ids := make([]uuid.UUID, len(rows))
-	for i, row := range rows {
-		ids[i] = row.TraceID
-	}
+func (s *Service) pack(ctx context.Context, d destination, ids []uuid.UUID, rows []db.DueExportsRow) ([]parcel, error) {
 	traces, err := s.Traces.ByID(ctx, ids)
 	if err != nil {
 		return nil, err

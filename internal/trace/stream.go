@@ -2,14 +2,45 @@ package trace
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/genietrail/genietrail/internal/page"
+	"github.com/genietrail/genietrail/internal/trace/internal/db"
 )
 
-// tracesPerLoad bounds the memory of a stream, in which a trace may hold megabytes of rows.
-const tracesPerLoad = 25
+// The most that is loaded at once, unless one trace is larger.
+const (
+	portionTraces = 200
+	portionBytes  = 4 << 20
+)
+
+// Portions divides ids, in order, into groups that are small enough to load whole. A count alone is no bound, since a
+// trace may hold megabytes of rows.
+func (s *Store) Portions(ctx context.Context, ids []uuid.UUID) ([][]uuid.UUID, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	rows, err := db.New(s.pool).ListSizes(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("read the sizes of traces: %w", err)
+	}
+	sizes := make(map[uuid.UUID]int, len(rows))
+	for _, row := range rows {
+		sizes[row.TraceID] = int(row.Bytes)
+	}
+	var portions [][]uuid.UUID
+	start, size := 0, 0
+	for i, id := range ids {
+		if size += sizes[id]; i > start && (i-start == portionTraces || size > portionBytes) {
+			portions, start, size = append(portions, ids[start:i]), i, sizes[id]
+		}
+	}
+	return append(portions, ids[start:]), nil
+}
 
 // Pages hands take every trace that the filter selects and the scope may see, a page at a time and newest first. A
 // window such as "7d" is fixed at the start.
@@ -34,7 +65,11 @@ func (s *Store) Stream(ctx context.Context, scope Scope, filter Filter, take fun
 
 // Load hands take the whole traces of a page that was listed for the scope, a few at a time.
 func (s *Store) Load(ctx context.Context, scope Scope, listed []Summary, take func([]Trace) error) error {
-	for ids := range slices.Chunk(IDs(listed), tracesPerLoad) {
+	portions, err := s.Portions(ctx, IDs(listed))
+	if err != nil {
+		return err
+	}
+	for _, ids := range portions {
 		traces, err := s.ByID(ctx, ids)
 		if err != nil {
 			return err

@@ -102,10 +102,10 @@ func copyIn(ctx context.Context, tx pgx.Tx, traces []Trace) error {
 	if err != nil {
 		return err
 	}
-	_, err = tx.CopyFrom(ctx, pgx.Identifier{"trace_steps"}, []string{"trace_id", "steps", "telemetry"},
+	_, err = tx.CopyFrom(ctx, pgx.Identifier{"trace_steps"}, []string{"trace_id", "bytes", "steps", "telemetry"},
 		pgx.CopyFromSlice(len(traces), func(i int) ([]any, error) {
 			steps, err := json.Marshal(traces[i].Steps)
-			return []any{[16]byte(traces[i].ID), steps, traces[i].Telemetry}, err
+			return []any{[16]byte(traces[i].ID), int32(len(steps) + traces[i].Size()), steps, traces[i].Telemetry}, err
 		}))
 	return err
 }

@@ -15,9 +15,6 @@ import (
 	"github.com/genietrail/genietrail/sync/table/internal/db"
 )
 
-// tracesPerWrite bounds the stored traces that are held in memory at once.
-const tracesPerWrite = 500
-
 func (r *reading) storeSpans(ctx context.Context, spans []connector.Span) error {
 	byTrace := map[uuid.UUID][]connector.Span{}
 	for _, s := range spans {
@@ -54,7 +51,11 @@ func (r *reading) storeRatings(ctx context.Context, changes []connector.Feedback
 
 // write gives each trace, or nil for one that is not stored, to change, and stores those that it changed.
 func (r *reading) write(ctx context.Context, ids []uuid.UUID, change func(uuid.UUID, *trace.Trace) (trace.Trace, bool)) error {
-	for some := range slices.Chunk(ids, tracesPerWrite) {
+	portions, err := r.Traces.Portions(ctx, ids)
+	if err != nil {
+		return err
+	}
+	for _, some := range portions {
 		err := r.inTx(ctx, func(tx pgx.Tx, q *db.Queries) (jobs.Progress, error) {
 			if err := q.LockTraces(ctx); err != nil {
 				return jobs.Progress{}, err

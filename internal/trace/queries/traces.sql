@@ -30,3 +30,6 @@ WHERE workspace_id = @workspace_id AND user_id = @user_id;
 SELECT t.continues_id::uuid AS continued_id, coalesce(s.telemetry ->> 'continues_step', '')::text AS step_id, t.id AS trace_id
 FROM traces t JOIN trace_steps s ON s.trace_id = t.id
 WHERE t.continues_id = ANY (sqlc.arg(ids)::uuid[]) ORDER BY t.occurred_at;
+
+-- name: ListSizes :many
+SELECT trace_id, bytes FROM trace_steps WHERE trace_id = ANY (sqlc.arg(ids)::uuid[]);

@@ -93,6 +93,35 @@ func (q *Queries) ListContinuations(ctx context.Context, ids []uuid.UUID) ([]Lis
 	return items, nil
 }
 
+const listSizes = `-- name: ListSizes :many
+SELECT trace_id, bytes FROM trace_steps WHERE trace_id = ANY ($1::uuid[])
+`
+
+type ListSizesRow struct {
+	TraceID uuid.UUID
+	Bytes   int32
+}
+
+func (q *Queries) ListSizes(ctx context.Context, ids []uuid.UUID) ([]ListSizesRow, error) {
+	rows, err := q.db.Query(ctx, listSizes, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListSizesRow
+	for rows.Next() {
+		var i ListSizesRow
+		if err := rows.Scan(&i.TraceID, &i.Bytes); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const setName = `-- name: SetName :exec
 UPDATE people SET name = coalesce($1, name), look_up_at = $2
 WHERE workspace_id = $3 AND user_id = $4
