@@ -100,7 +100,7 @@ func TestTheSheetOpensCleanly(t *testing.T) {
 func TestAnExportThatBreaksOffDoesNotLookComplete(t *testing.T) {
 	s := newScene(t)
 	s.ferries.StartChat(s.Clock.Ago(time.Hour)).Ask(fake.Answered("Oldest", "An answer"))
-	s.ask(numbered(30)...)
+	s.ask(numbered(230)...) // more than are loaded at once
 	_, err := s.Pool.Exec(s.Ctx, `UPDATE trace_steps SET steps = '7' WHERE trace_id = (SELECT id FROM traces WHERE question = 'Oldest')`)
 	s.Must(err)
 	for _, format := range []string{"jsonl", "csv"} {

@@ -2,6 +2,7 @@ package trace_test
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -243,14 +244,15 @@ func TestPagesHoldEveryMatchOnceAndInOrder(t *testing.T) {
 	})
 	s.put(traces...)
 	late := 0
-	for word, limit := range map[string]int{"always": 1000, "always seldom": 3, "lately": 800, "often": 100, "formerly": 900, "burst": 700} {
+	limits := map[string]int{"always": 1000, "always seldom": 3, "lately": 800, "often": 100, "formerly": 900, "burst": 700}
+	for _, word := range slices.Sorted(maps.Keys(limits)) { // "always" first, since the late turns of "always seldom" match it
 		var want []string
 		for _, t := range slices.Backward(traces) {
 			if strings.Contains(t.Question, word) {
 				want = append(want, t.MessageID)
 			}
 		}
-		got := s.find(everything, trace.Filter{Q: word}, limit, func() { // newer turns arrive while someone pages
+		got := s.find(everything, trace.Filter{Q: word}, limits[word], func() { // newer turns arrive while someone pages
 			late++
 			s.put(asked(fmt.Sprint("late", late), -time.Minute, word))
 		})
