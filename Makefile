@@ -46,8 +46,9 @@ test-spark:
 test-mlflow:
 	go test -tags mlflow ./internal/export -run TestMLflow -v -count=1 -timeout 30m
 
+# A shared cache would replay another checkout's findings under that checkout's paths, where exclusions miss them.
 lint: $(LINT)
-	$(LINT) run
+	GOLANGCI_LINT_CACHE="$(CURDIR)/.tools/lint-cache" $(LINT) run
 
 generate: $(SQLC)
 	$(SQLC) generate
