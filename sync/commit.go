@@ -67,17 +67,14 @@ func (p *pass) gather(ctx context.Context, reads <-chan read) (batch []read) {
 	return batch
 }
 
-// commitApart commits a batch. If PostgreSQL rejects its content, only the conversation at fault fails.
+// commitApart commits a batch. If its content cannot be stored, only the conversation at fault fails.
 func (p *pass) commitApart(ctx context.Context, batch []read) error {
 	err := p.commit(ctx, batch)
-	rejection, _ := errors.AsType[*pgconn.PgError](err)
-	const badData, overLimit = "22", "54" // classes of SQLSTATE
-	if rejection == nil || !strings.HasPrefix(rejection.Code, badData) && !strings.HasPrefix(rejection.Code, overLimit) {
+	failure := faultOfContent(err)
+	if failure == nil {
 		return err
 	}
 	if len(batch) == 1 {
-		// PostgreSQL's message may quote the content.
-		failure := errors.New("PostgreSQL rejected its content with SQLSTATE " + rejection.Code)
 		return p.commit(ctx, []read{{before: batch[0].before, startedAt: batch[0].startedAt, failure: failure}})
 	}
 	if err := p.commitApart(ctx, batch[:len(batch)/2]); err != nil {
@@ -86,8 +83,22 @@ func (p *pass) commitApart(ctx context.Context, batch []read) error {
 	return p.commitApart(ctx, batch[len(batch)/2:])
 }
 
+// faultOfContent returns what to record if a commit failed because of what it was to store, and otherwise nil.
+func faultOfContent(err error) error {
+	const badData, overLimit = "22", "54" // classes of SQLSTATE
+	rejection, _ := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case errors.Is(err, errBrokeDown):
+		return err
+	case rejection != nil && (strings.HasPrefix(rejection.Code, badData) || strings.HasPrefix(rejection.Code, overLimit)):
+		return errors.New("PostgreSQL rejected its content with SQLSTATE " + rejection.Code) // its message may quote the content
+	}
+	return nil
+}
+
 // commit stores traces together with the record that they were read.
-func (p *pass) commit(ctx context.Context, batch []read) error {
+func (p *pass) commit(ctx context.Context, batch []read) (err error) {
+	defer contain(&err)
 	return p.inTx(ctx, func(tx pgx.Tx, q *db.Queries) (jobs.Progress, error) {
 		current, err := p.stillCurrent(ctx, tx, batch)
 		if err != nil {

@@ -3,7 +3,9 @@ package sync_test
 import (
 	"fmt"
 	"net/http"
+	"runtime/debug"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -140,4 +142,32 @@ func TestContentThatPostgreSQLRejectsFailsOnlyItsConversation(t *testing.T) {
 	s.Connect(cursorOnly())
 	equal(t, "traces", len(s.Traces()), 6)
 	s.wantState(coverage.PartialData)
+}
+
+func TestAPanicFailsOnlyItsConversation(t *testing.T) {
+	for name, site := range map[string]string{"in a read": ".(*pass).visit(", "in the write": ".(*Store).Write("} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			turn := s.ask(time.Hour)
+			var broken atomic.Bool
+			broken.Store(true)
+			s.Config.Now = func() time.Time { // the one dependency that a test can make panic
+				if broken.Load() && strings.Contains(string(debug.Stack()), site) {
+					panic("secret question")
+				}
+				return s.Clock.Now()
+			}
+			s.Restart()
+			s.Connect(cursorOnly())
+			run := s.Sync()
+			if message := text(run.Error); run.ConversationsFailed != 1 || !strings.Contains(message, "listing_test.go:") || strings.Contains(message, "secret") {
+				t.Errorf("the run is %s with %d failed: %s", run.State, run.ConversationsFailed, message)
+			}
+			s.wantState(coverage.PartialData)
+
+			broken.Store(false)
+			s.Pass(15 * time.Minute)
+			s.Trace(turn)
+		})
+	}
 }

@@ -36,6 +36,15 @@ type read struct {
 
 // read visits a conversation. It returns an error only for what ends the whole pass.
 func (p *pass) read(ctx context.Context, c conversation, claim *claim) (read, error) {
+	r, err := p.visit(ctx, c, claim)
+	if errors.Is(err, errBrokeDown) {
+		return read{before: c, startedAt: p.Now(), claim: claim, failure: err}, nil
+	}
+	return r, err
+}
+
+func (p *pass) visit(ctx context.Context, c conversation, claim *claim) (_ read, err error) {
+	defer contain(&err)
 	r := read{before: c, startedAt: p.Now(), claim: claim}
 	r.retrying = p.step.Kind == Backfill || p.step.Full || !c.retryAt.IsZero() && !c.retryAt.After(r.startedAt)
 	space := p.spaces[c.spaceKey]
