@@ -29,7 +29,7 @@ RETURNS TABLE (workspace_id text, space_id text, source text, turns bytea, label
         || int8send(coalesce(hashtextextended(nullif(t.user_id, '') COLLATE "C", 0), 0))
         || int4send(least(coalesce(t.latency_ms, -1), 2147483647)::int)
         || set_byte('\x00', 0, (t.status = 'FAILED')::int + 2 * (t.rating IS NOT NULL)::int + 4 * ((t.rating = 'down') IS TRUE)::int
-                               + 8 * (t.query_count > 0)::int + 16 * t.empty_result::int), ''),
+                               + 8 * (t.query_count > 0)::int + 16 * t.empty_result::int + 32 * t.follow_up::int), ''),
         string_agg(array_to_string(t.labels, E'\t'), E'\n')
     FROM traces t
     WHERE t.project_id = project AND t.occurred_at >= week AND t.occurred_at < week + interval '168 hours'

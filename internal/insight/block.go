@@ -31,6 +31,7 @@ const (
 	queried
 	emptyResult
 	markCombinations
+	followUp = markCombinations // no figure counts it, so a tally leaves it out
 )
 
 const (

@@ -56,7 +56,7 @@ type tally struct {
 }
 
 func (t *tally) add(user int32, m marks, latency int32) {
-	t.byMarks[m]++
+	t.byMarks[m&^followUp]++
 	if user != unknownUser {
 		t.addUsers(int(user/64), 1<<(user%64))
 	}

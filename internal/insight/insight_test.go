@@ -139,6 +139,11 @@ func TestTheTenMostRepeatedQuestionsComeInOrder(t *testing.T) {
 			batch.Added = append(batch.Added, w.turn(fmt.Sprint(times, "/", i), i%2, w.today.Add(-time.Duration(i)*time.Hour), fmt.Sprintf(wording, times)))
 		}
 	}
+	for i := range 20 {
+		followUp := w.turn(fmt.Sprint("follow-up ", i), 0, w.today, "And last quarter?")
+		followUp.FollowUp = true
+		batch.Added = append(batch.Added, followUp)
+	}
 	w.write(batch)
 	questions := w.report(w.Admin, insight.Query{}).Questions
 	if len(questions) != 10 {

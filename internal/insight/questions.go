@@ -35,7 +35,8 @@ type askings [256][]asking
 
 func (a *askings) add(one asking) { a[byte(one.question)] = append(a[byte(one.question)], one) }
 
-// mostRepeated returns the keys of the questions asked most often, and more than once.
+// mostRepeated returns the keys of the questions that opened the most conversations, and more than one. A follow-up
+// such as "And last quarter?" means something else each time.
 func (a *askings) mostRepeated() []int64 {
 	type repeat struct{ question, times int64 }
 	var top []repeat
@@ -43,7 +44,9 @@ func (a *askings) mostRepeated() []int64 {
 	for _, part := range a {
 		clear(counts)
 		for _, one := range part {
-			counts[one.question]++
+			if one.marks&followUp == 0 {
+				counts[one.question]++
+			}
 		}
 		for question, times := range counts {
 			if times > 1 && (len(top) < topQuestions || times >= top[topQuestions-1].times) {
@@ -89,5 +92,6 @@ func (s *Service) repeatedQuestions(ctx context.Context, sel selection, asked *a
 			})
 		}
 	}
+	slices.SortStableFunc(questions, func(x, y Question) int { return cmp.Compare(y.Turns, x.Turns) })
 	return questions, nil
 }
