@@ -33,6 +33,28 @@ func TestTheReachGoesByTheTurnNotItsConversation(t *testing.T) {
 	equal(t, "complete from and as of", []time.Time{*space.CompleteFrom, *space.CompleteAsOf}, []time.Time{s.Clock.Ago(7 * day), s.Clock.Now()})
 }
 
+func TestAPauseStopsTheCatchUpAndResumingFinishesIt(t *testing.T) {
+	s := newScene(t)
+	old := s.ask(30 * day).Conversation
+	followUp := fake.Answered("And yesterday?", "Fewer.")
+	followUp.At = s.Clock.Ago(day)
+	yesterday := old.Ask(followUp)
+	var pause sync.Once
+	s.Workspace.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
+		if strings.Contains(r.URL.Path, old.ID) {
+			pause.Do(func() {
+				_, err := s.App.UpdateConnection(s.Ctx, s.Admin, s.ConnectionID, inventory.Input{SyncPaused: new(true)})
+				s.Must(err)
+			})
+		}
+		return false
+	})
+	s.Connect(cursorOnly())
+	equal(t, "traces while paused", len(s.Traces()), 0)
+	s.Update(inventory.Input{SyncPaused: new(false)})
+	s.Trace(yesterday)
+}
+
 func TestAnOutageOrADisconnectLeavesNoHole(t *testing.T) {
 	s := newScene(t)
 	s.ask(time.Hour)

@@ -70,11 +70,15 @@ func (a *App) UpdateConnection(ctx context.Context, caller access.Caller, id str
 		return Connection{}, err
 	}
 	return a.saveConnection(ctx, caller, "connection.update", in, func(tx pgx.Tx) (inventory.Connection, error) {
+		before, err := inventory.Lock(ctx, tx, id)
+		if err != nil {
+			return before, err
+		}
 		conn, err := a.inventory.Update(ctx, tx, id, verified)
 		if err != nil {
 			return conn, err
 		}
-		return conn, a.applyPauses(ctx, tx, conn)
+		return conn, a.applyPauses(ctx, tx, before, conn)
 	})
 }
 

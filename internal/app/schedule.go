@@ -38,13 +38,17 @@ func (a *App) fireSchedules(ctx context.Context) error {
 	})
 }
 
-// applyPauses takes back what a paused schedule had already queued.
-func (a *App) applyPauses(ctx context.Context, tx pgx.Tx, conn inventory.Connection) (err error) {
+// applyPauses takes back what a paused schedule had already queued, and a catch-up, which nobody asked for and which can
+// take hours. The next sync queues it again.
+func (a *App) applyPauses(ctx context.Context, tx pgx.Tx, before, conn inventory.Connection) (err error) {
 	if conn.ScanPaused {
 		err = a.runs.Unschedule(ctx, tx, scheduled(inventory.Scan, conn.ID))
 	}
 	if err == nil && conn.SyncPaused {
 		err = a.runs.Unschedule(ctx, tx, scheduled(sync.Sync, conn.ID))
+	}
+	if err == nil && conn.SyncPaused && !before.SyncPaused {
+		err = a.runs.CancelKind(ctx, tx, conn.ID, sync.CatchUp)
 	}
 	return err
 }

@@ -140,6 +140,11 @@ func (r *Runner) CancelAll(ctx context.Context, tx pgx.Tx, connectionID, spaceID
 	return r.cancel(ctx, tx, db.CancelRunsParams{ConnectionID: connectionID, SpaceID: spaceID})
 }
 
+// CancelKind ends a connection's runs of one kind.
+func (r *Runner) CancelKind(ctx context.Context, tx pgx.Tx, connectionID string, kind Kind) error {
+	return r.cancel(ctx, tx, db.CancelRunsParams{ConnectionID: connectionID, Kind: string(kind)})
+}
+
 // Unschedule cancels the run that waits for req, unless a person has asked for it too.
 func (r *Runner) Unschedule(ctx context.Context, tx pgx.Tx, req Request) error {
 	_, lane, err := req.encode()

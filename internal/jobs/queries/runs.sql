@@ -59,6 +59,7 @@ WHERE id IN (
     SELECT r.id FROM runs r
     WHERE r.state IN ('queued', 'running')
       AND (r.id = @id OR r.connection_id = sqlc.arg(connection_id)::text AND (sqlc.arg(space_id)::text = '' OR r.space_id = @space_id))
+      AND sqlc.arg(kind)::text IN ('', r.kind)
     ORDER BY r.id FOR NO KEY UPDATE);
 
 -- name: CancelScheduledRun :exec

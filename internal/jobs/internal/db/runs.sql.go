@@ -73,6 +73,7 @@ WHERE id IN (
     SELECT r.id FROM runs r
     WHERE r.state IN ('queued', 'running')
       AND (r.id = $2 OR r.connection_id = $3::text AND ($4::text = '' OR r.space_id = $4))
+      AND $5::text IN ('', r.kind)
     ORDER BY r.id FOR NO KEY UPDATE)
 `
 
@@ -81,6 +82,7 @@ type CancelRunsParams struct {
 	ID           string
 	ConnectionID string
 	SpaceID      string
+	Kind         string
 }
 
 func (q *Queries) CancelRuns(ctx context.Context, arg CancelRunsParams) error {
@@ -89,6 +91,7 @@ func (q *Queries) CancelRuns(ctx context.Context, arg CancelRunsParams) error {
 		arg.ID,
 		arg.ConnectionID,
 		arg.SpaceID,
+		arg.Kind,
 	)
 	return err
 }
