@@ -20,7 +20,7 @@ build:
 test:
 	go test ./...
 
-# Also needs PgBouncer and Chromium.
+# Also needs PgBouncer, Chromium and promtool.
 test-all:
 	go test -tags integration ./...
 

@@ -31,3 +31,4 @@ sql:
   - { <<: *package, queries: sync/table/queries, gen: { go: { <<: *go, out: sync/table/internal/db } } }
   - { <<: *package, queries: internal/alert/queries, gen: { go: { <<: *go, out: internal/alert/internal/db } } }
   - { <<: *package, queries: internal/export/queries, gen: { go: { <<: *go, out: internal/export/internal/db } } }
+  - { <<: *package, queries: internal/metrics/queries, gen: { go: { <<: *go, out: internal/metrics/internal/db } } }

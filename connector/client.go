@@ -26,6 +26,13 @@ type Options struct {
 	Now       func() time.Time // decides only when an OAuth token is renewed
 	Timeout   time.Duration    // of one attempt
 	RetryWait time.Duration    // before the first retry; it doubles
+	Observe   func(Attempt)    // is told of each attempt that was sent
+}
+
+// Attempt is one request as it went.
+type Attempt struct {
+	Waited, Took time.Duration // for the Limiter, and for the reply
+	Err          error         // nil, an *Error, or context.Canceled if the caller gave up
 }
 
 // Limiter paces a connection's requests.
@@ -43,6 +50,7 @@ type Client struct {
 	transport *transport
 	tokens    *tokenSource
 	limiter   Limiter
+	observe   func(Attempt)
 }
 
 // New validates cfg and returns a Client. It sends nothing.
@@ -70,6 +78,7 @@ func New(cfg Config, opts Options) (*Client, error) {
 	return &Client{
 		transport: newTransport(host, cmp.Or(opts.Timeout, defaultTimeout), cmp.Or(opts.RetryWait, defaultRetryWait)),
 		tokens:    &tokenSource{credential: credential, now: opts.Now},
+		observe:   opts.Observe,
 	}, nil
 }
 

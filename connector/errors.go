@@ -32,6 +32,14 @@ const (
 	CauseNotAllowed      Cause = "not_allowed" // by our own allow-list
 )
 
+// Causes returns the causes that a request which was sent can fail for.
+func Causes() []Cause {
+	return []Cause{
+		CauseUnreachable, CauseNotWorkspace, CauseCredential, CauseIPBlocked, CauseScope, CauseForbidden, CauseNotFound,
+		CauseFeatureDisabled, CauseThrottled, CauseUnavailable, CauseMalformed, CauseTooLarge, CauseRejected,
+	}
+}
+
 // Error is a failed call. It holds no text from Databricks but the error code, so it is fit for users and logs.
 type Error struct {
 	Cause  Cause

@@ -98,12 +98,14 @@ func (c *call) attempt(req *http.Request) (err error) {
 			return err
 		}
 	}
+	queuedAt := time.Now()
 	if limiter := c.client.limiter; limiter != nil {
 		if err := limiter.Wait(ctx); err != nil {
 			return fmt.Errorf("%w: %w", errWaiting, err)
 		}
 	}
 	c.sentAt = time.Now()
+	defer func() { c.report(ctx, queuedAt, err) }()
 	var failure *Error
 	if c.header, failure = c.client.transport.send(req, bearer, c.admit, c.decode); failure == nil {
 		return nil
@@ -112,6 +114,15 @@ func (c *call) attempt(req *http.Request) (err error) {
 		c.planRetry(req, bearer, failure)
 	}
 	return failure
+}
+
+func (c *call) report(ctx context.Context, queuedAt time.Time, err error) {
+	if err != nil && errors.Is(ctx.Err(), context.Canceled) {
+		err = context.Canceled // no fault of Databricks'
+	}
+	if c.client.observe != nil {
+		c.client.observe(Attempt{Waited: c.sentAt.Sub(queuedAt), Took: time.Since(c.sentAt), Err: err})
+	}
 }
 
 func (c *call) planRetry(req *http.Request, bearer string, failure *Error) {

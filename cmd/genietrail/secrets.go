@@ -47,6 +47,9 @@ func loadSecrets(cfg serviceConfig) (secrets, error) {
 	if len(s.adminToken) < minTokenLength {
 		return s, fmt.Errorf("GENIETRAIL_ADMIN_TOKEN needs at least %d characters: make one with openssl rand -hex 24", minTokenLength)
 	}
+	if token := cfg.metricsToken; token != "" && (len(token) < minTokenLength || token == s.adminToken) {
+		return s, fmt.Errorf("GENIETRAIL_METRICS_TOKEN needs at least %d characters, and must differ from the admin token: make one with openssl rand -hex 24", minTokenLength)
+	}
 	if key == "" {
 		if key, err = secret.FromFile(filepath.Join(cfg.dataDir, secretKeyFile), secret.NewKey); err != nil {
 			return s, err

@@ -29,7 +29,7 @@ type serveCommand struct {
 }
 
 func (serveCommand) Help() string {
-	return `Secrets come only from the environment: GENIETRAIL_ADMIN_TOKEN and GENIETRAIL_SECRET_KEY, which are generated for the private database and required with an external one.
+	return `Secrets come only from the environment: GENIETRAIL_ADMIN_TOKEN and GENIETRAIL_SECRET_KEY, which are generated for the private database and required with an external one, and GENIETRAIL_METRICS_TOKEN, which opens /metrics alone.
 
 Examples:
 
@@ -49,6 +49,7 @@ func (c serveCommand) Run(ctx context.Context) error {
 	cfg := serviceConfig{
 		databaseURL: strings.TrimSpace(c.DatabaseURL), dataDir: c.DataDir, listen: c.Listen, log: newLogger(c.LogLevel),
 		adminToken: os.Getenv("GENIETRAIL_ADMIN_TOKEN"), secretKey: os.Getenv("GENIETRAIL_SECRET_KEY"),
+		metricsToken: cleanSecret(os.Getenv("GENIETRAIL_METRICS_TOKEN")),
 	}
 	if cfg.publicURL, err = parse.BaseURL(c.PublicURL); err != nil {
 		return fmt.Errorf("--public-url: %w", err)

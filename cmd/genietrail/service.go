@@ -37,6 +37,7 @@ type serviceConfig struct {
 	databaseURL, dataDir, listen string
 	publicURL                    string
 	adminToken, secretKey        string
+	metricsToken                 string
 	log                          *zap.Logger
 	// prepare runs before any request is served, and alongside while they are. An error from either ends the service.
 	prepare, alongside func(context.Context, *service) error
@@ -101,7 +102,7 @@ func (s *service) run(ctx context.Context, cfg serviceConfig, listener net.Liste
 	}
 	if s.app, err = app.New(ctx, app.Config{Getenv: os.Getenv,
 		Pool: pool, Now: time.Now, Log: cfg.log, Key: s.key, AdminToken: s.adminToken, Gateway: s.gateway,
-		PublicURL: cmp.Or(cfg.publicURL, s.url),
+		PublicURL: cmp.Or(cfg.publicURL, s.url), Version: version(), MetricsToken: cfg.metricsToken,
 	}); err != nil {
 		return err
 	}

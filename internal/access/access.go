@@ -51,14 +51,29 @@ func Operator() Caller { return Caller{Name: "the service's own settings", Role:
 
 // Service checks and keeps tokens.
 type Service struct {
-	pool      *pgxpool.Pool
-	now       func() time.Time
-	adminHash []byte
+	pool        *pgxpool.Pool
+	now         func() time.Time
+	adminHash   []byte
+	metricsHash []byte
 }
 
-// New returns a Service. The admin token is the one from the service's settings: it is not stored, and cannot be revoked.
-func New(pool *pgxpool.Pool, now func() time.Time, adminToken string) *Service {
-	return &Service{pool: pool, now: now, adminHash: hash(adminToken)}
+// New returns a Service. Both tokens are from the service's settings: they are not stored, and cannot be revoked. The
+// metrics token may be empty.
+func New(pool *pgxpool.Pool, now func() time.Time, adminToken, metricsToken string) *Service {
+	return &Service{pool: pool, now: now, adminHash: hash(adminToken), metricsHash: hash(metricsToken)}
+}
+
+// AdmitScraper refuses all but the metrics token and an admin's. The metrics token opens nothing else, and is checked
+// without the database.
+func (s *Service) AdmitScraper(ctx context.Context, token string) error {
+	if strings.TrimSpace(token) != "" && subtle.ConstantTimeCompare(hash(token), s.metricsHash) == 1 {
+		return nil
+	}
+	caller, err := s.Authenticate(ctx, token)
+	if err == nil && !caller.IsAdmin() {
+		return problem.Forbidden("the metrics span all projects: send GENIETRAIL_METRICS_TOKEN or an admin's token")
+	}
+	return err
 }
 
 // Authenticate returns the caller that a token stands for.

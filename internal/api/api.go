@@ -2,12 +2,10 @@
 package api
 
 import (
-	"context"
 	"net/http"
 	"path"
 	"reflect"
 	"strings"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -18,10 +16,7 @@ import (
 	"github.com/genietrail/genietrail/inventory"
 )
 
-const (
-	prefix       = "/api/v1"
-	readyTimeout = 2 * time.Second
-)
+const prefix = "/api/v1"
 
 type server struct {
 	app  *app.App
@@ -29,7 +24,7 @@ type server struct {
 	huma huma.API
 }
 
-// Mount adds the API, its OpenAPI document and the health endpoints to mux.
+// Mount adds the API, its OpenAPI document, the health endpoints and the metrics to mux.
 func Mount(mux *http.ServeMux, service *app.App, log *zap.Logger, version string) {
 	routes := http.NewServeMux()
 	s := &server{app: service, log: log, huma: humago.New(routes, config(version))}
@@ -49,8 +44,7 @@ func Mount(mux *http.ServeMux, service *app.App, log *zap.Logger, version string
 
 	mux.Handle("/api/", s.authenticate(s.dispatch(routes)))
 	mux.Handle("GET /openapi.json", routes)
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
-	mux.HandleFunc("GET /readyz", s.ready)
+	s.monitoringRoutes(mux)
 }
 
 func config(version string) huma.Config {
@@ -98,14 +92,4 @@ func (s *server) dispatch(routes *http.ServeMux) http.Handler {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		routes.ServeHTTP(w, r)
 	})
-}
-
-func (s *server) ready(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
-	defer cancel()
-	if s.app.Ready(ctx) != nil {
-		http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
-		return
-	}
-	_, _ = w.Write([]byte("ok\n"))
 }

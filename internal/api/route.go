@@ -26,18 +26,26 @@ type callerKey struct{}
 // authenticate stands in front of every path of the API, known or not.
 func (s *server) authenticate(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		scheme, token, _ := strings.Cut(strings.TrimSpace(r.Header.Get("Authorization")), " ")
-		if !strings.EqualFold(scheme, "Bearer") {
-			token = ""
-		}
-		caller, err := s.app.Gate().Authenticate(r.Context(), token)
+		caller, err := s.app.Gate().Authenticate(r.Context(), bearerToken(r))
 		if err != nil {
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			s.writeError(w, r, err)
+			s.turnAway(w, r, err)
 			return
 		}
 		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, caller)))
 	})
+}
+
+func bearerToken(r *http.Request) string {
+	scheme, token, _ := strings.Cut(strings.TrimSpace(r.Header.Get("Authorization")), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return token
+}
+
+func (s *server) turnAway(w http.ResponseWriter, r *http.Request, err error) {
+	w.Header().Set("WWW-Authenticate", "Bearer")
+	s.writeError(w, r, err)
 }
 
 func callerIn(ctx context.Context) access.Caller {

@@ -4,12 +4,12 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"go.uber.org/zap"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/genietrail/genietrail/connector"
 	"github.com/genietrail/genietrail/coverage"
@@ -19,6 +19,7 @@ import (
 	"github.com/genietrail/genietrail/internal/export"
 	"github.com/genietrail/genietrail/internal/insight"
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/metrics"
 	"github.com/genietrail/genietrail/internal/postgres"
 	"github.com/genietrail/genietrail/internal/secret"
 	"github.com/genietrail/genietrail/internal/trace"
@@ -39,6 +40,9 @@ type Config struct {
 	// Getenv gives the variables that can fill in a destination. Without it there are none.
 	Getenv  func(string) string
 	Gateway *postgres.Gateway // of the private database; nil for another
+
+	Version      string
+	MetricsToken string // opens /metrics alone; may be empty
 }
 
 // App is the service without its interfaces.
@@ -48,6 +52,8 @@ type App struct {
 	log   *zap.Logger
 
 	gateway *postgres.Gateway
+	metrics *metrics.Metrics
+	probes  singleflight.Group
 
 	access    *access.Service
 	runs      *jobs.Runner
@@ -65,11 +71,14 @@ type App struct {
 // New wires the packages together. It fails if the key is not this database's.
 func New(ctx context.Context, cfg Config) (*App, error) {
 	a := &App{pool: cfg.Pool, clock: cfg.Now, log: cfg.Log, gateway: cfg.Gateway}
+	a.metrics = a.newMetrics(cfg.Version)
+	cfg.Connector.Observe = a.metrics.Attempted
 	var err error
 	if a.runs, err = jobs.New(a.pool, a.Now, a.log); err != nil {
 		return nil, err
 	}
-	a.access = access.New(a.pool, a.Now, cfg.AdminToken)
+	a.runs.ReportTo(a.metrics)
+	a.access = access.New(a.pool, a.Now, cfg.AdminToken, cfg.MetricsToken)
 	a.traces = trace.NewStore(a.pool, a.Now)
 	a.insights = insight.New(a.pool, a.Now, a.traces)
 	a.checks = check.New(check.Config{Pool: a.pool, Now: a.Now, Key: cfg.Key, Traces: a.traces})
@@ -100,14 +109,6 @@ func New(ctx context.Context, cfg Config) (*App, error) {
 
 // Now is the one clock: in UTC, and as precise as PostgreSQL, so that a time reads back as it was written.
 func (a *App) Now() time.Time { return a.clock().UTC().Truncate(time.Microsecond) }
-
-// Ready reports whether the database answers.
-func (a *App) Ready(ctx context.Context) error {
-	if err := a.pool.Ping(ctx); err != nil {
-		return fmt.Errorf("reach the database: %w", err)
-	}
-	return nil
-}
 
 // change runs an admin's action in one transaction with its entry in the audit log. The action may fill in the deed.
 func (a *App) change(ctx context.Context, caller access.Caller, deed access.Deed, action func(pgx.Tx, *access.Deed) error) error {

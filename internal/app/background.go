@@ -88,7 +88,9 @@ func (a *App) repeat(ctx context.Context, c chore) {
 		if err != nil && !failing && ctx.Err() == nil {
 			a.log.Error("could not "+c.name+", and will keep trying", zap.Error(err))
 		}
-		failing = err != nil
+		if failing = err != nil; failing {
+			a.metrics.ChoreFailed()
+		}
 		select {
 		case <-time.After(c.every):
 		case <-ctx.Done():

@@ -27,8 +27,11 @@ import (
 	"github.com/genietrail/genietrail/inventory"
 )
 
-// AdminToken is the admin token of every Env.
-const AdminToken = "gtr_admin-token-of-the-tests"
+// The tokens of every Env.
+const (
+	AdminToken   = "gtr_admin-token-of-the-tests"
+	MetricsToken = "metrics-token-of-the-tests"
+)
 
 // Clock is virtual time. It moves only when told to.
 type Clock struct {
@@ -84,7 +87,7 @@ func New(t testing.TB) *Env {
 	}
 	e.Must(err)
 	e.Config = app.Config{
-		Pool: e.Pool, Now: e.Clock.Now, Log: zap.New(core), Key: key, AdminToken: AdminToken,
+		Pool: e.Pool, Now: e.Clock.Now, Log: zap.New(core), Key: key, AdminToken: AdminToken, MetricsToken: MetricsToken, Version: "test",
 		Connector: connector.Options{Now: e.Clock.Now, RetryWait: time.Millisecond},
 	}
 	e.Workspace, e.Host = e.AddWorkspace(fakeworkspace.Options{})

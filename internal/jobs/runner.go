@@ -24,6 +24,7 @@ type Runner struct {
 	log   *zap.Logger
 	river *river.Client[pgx.Tx]
 	kinds map[Kind]Worker
+	meter Meter
 }
 
 // Worker does one kind of run.
@@ -35,14 +36,17 @@ type Worker struct {
 
 // New returns a Runner that works no run until Start.
 func New(pool *pgxpool.Pool, now func() time.Time, log *zap.Logger) (*Runner, error) {
-	r := &Runner{pool: pool, now: now, log: log, kinds: map[Kind]Worker{}}
+	r := &Runner{pool: pool, now: now, log: log, kinds: map[Kind]Worker{}, meter: unmetered{}}
 	var err error
 	r.river, err = newRiver(r)
 	return r, err
 }
 
 // Handle registers the worker for a kind. Call it before Queue or Start.
-func (r *Runner) Handle(kind Kind, worker Worker) { r.kinds[kind] = worker }
+func (r *Runner) Handle(kind Kind, worker Worker) {
+	r.kinds[kind] = worker
+	r.meter.Handles(kind)
+}
 
 // Request describes a run. ConnectionID and SpaceID may be empty.
 type Request struct {

@@ -113,11 +113,15 @@ func (r *Runner) work(ctx context.Context, id string, jobID int64) (ended bool, 
 		}
 	}
 	run, err := r.Get(ctx, id)
+	if err == nil && run.jobID == row.JobID { // this step alone has added to it
+		r.meter.Stored(run.TurnsImported-row.TurnsImported, run.TurnsUpdated-row.TurnsUpdated)
+	}
 	switch {
 	case problem.Is(err, http.StatusNotFound), err == nil && jobID != anyJob && jobID != run.jobID:
 		return true, 0, nil
 	case err == nil && run.State.Ended():
 		r.logEnd(run)
+		r.meter.Ended(run)
 		return true, 0, nil
 	}
 	return false, wait, err
