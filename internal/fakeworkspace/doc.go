@@ -16,7 +16,7 @@
 //
 // A [Workspace] hands out a [Space], which hands out a [Conversation], which hands out a [Turn]. Their methods are
 // what people do in Databricks. All are safe for concurrent use, also from an [Workspace.Intercept] hook. Slices
-// passed in or handed out are shared, not copied: treat them as read-only.
+// passed in or handed out are shared, not copied: treat them as read-only. [Workspace.Controls] offers some of them over HTTP.
 //
 // Everything follows Options.Now, but for latency, stalls and the rate limit, which follow the wall clock.
 // The same calls in the same order give the same ids.

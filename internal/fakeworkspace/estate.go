@@ -69,6 +69,19 @@ func NewEstate(w *Workspace, spec EstateSpec) *Estate {
 // as frequent as that of rank 0, and there are 32,768. The word "revenue" is more common than any.
 func (e *Estate) Name(rank int) string { return e.names[rank] }
 
+// Neglect makes the estate as untidy as a real one: every tenth space is a sandbox, and every fifteenth, from the seventh
+// on, does not give the identity CAN MANAGE.
+func (e *Estate) Neglect() {
+	for i, space := range e.Spaces {
+		switch number := i + 1; {
+		case number%10 == 0:
+			space.Rename(fmt.Sprintf("Sandbox %03d", number))
+		case number%15 == 7:
+			space.SetCanManage(false)
+		}
+	}
+}
+
 func allNames() []string {
 	n := len(nameSyllables)
 	names := make([]string, n*n*n)

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"net/http"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 )
@@ -40,6 +41,8 @@ type Options struct {
 	TokenLifetime time.Duration // of an OAuth token; default one hour
 	Switches      Switches
 	Faults        Faults
+	// Number tells several workspaces apart: their ids differ, and so do those of all that they hold.
+	Number int
 	// RecordArrivals keeps the wall-clock time of every request.
 	RecordArrivals bool
 }
@@ -73,9 +76,11 @@ type Workspace struct {
 
 // New returns a workspace with no spaces.
 func New(opts Options) *Workspace {
+	firstID, _ := strconv.ParseInt(DefaultWorkspaceID, 10, 64)
 	w := &Workspace{
-		ID:  cmp.Or(opts.WorkspaceID, DefaultWorkspaceID),
-		now: opts.Now,
+		ID:     cmp.Or(opts.WorkspaceID, strconv.FormatInt(firstID+int64(opts.Number), 10)),
+		serial: uint64(opts.Number) << 32,
+		now:    opts.Now,
 		auth: authority{
 			personalToken: cmp.Or(opts.Token, DefaultToken),
 			clientID:      cmp.Or(opts.ClientID, DefaultClientID),
