@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"net/url"
 	"strings"
 	"time"
 
@@ -12,7 +13,7 @@ import (
 )
 
 // trace prints a trace in the order one reviews it, with up to maxRows of each result.
-func (s screen) trace(t app.Trace, maxRows int) {
+func (s screen) trace(t app.Trace, patterns check.Patterns, maxRows int) {
 	s.say(bold, "Question")
 	s.indented(2, normal, t.Question)
 	for _, agent := range t.Steps {
@@ -25,6 +26,7 @@ func (s screen) trace(t app.Trace, maxRows int) {
 		s.indented(2, red, orZero(t.Error))
 	}
 	s.checks(t.Checks, orZero(t.Answer))
+	s.patterns(patterns, t.ProjectID)
 	s.blank()
 	s.table(factsOf(t.Summary))
 }
@@ -57,6 +59,21 @@ func (s screen) checks(results []check.Result, answer string) {
 	}
 	s.heading("Checks", "")
 	s.table(t)
+}
+
+// patterns says how many turns share each trait of a trace, and gives the flags that list them.
+func (s screen) patterns(all check.Patterns, projectID string) {
+	traits := map[string]string{"failed_check": "failed check", "error_type": "error", "sql_shape": "SQL", "question_key": "question"}
+	t := newTable(column{title: "SAME"}, column{"TURNS", numbers}, column{"PEOPLE", numbers}, column{"SHARE", numbers}, column{title: "FLAG"})
+	t.indent = 2
+	for _, p := range all.Patterns {
+		t.add(normal, traits[p.Kind], number(p.Turns), number(p.People), fmt.Sprintf("%.1f%%", 100*p.Rate),
+			"--"+strings.ReplaceAll(p.Kind, "_", "-")+"="+url.QueryEscape(p.Value))
+	}
+	from, last := all.From.UTC().Format(time.DateOnly), all.To.UTC().Add(-time.Second).Format(time.DateOnly)
+	s.heading("How widespread", fmt.Sprintf("of the project's %s from %s to %s", count(all.Turns, "turn"), from, last))
+	s.table(t)
+	s.unwrapped().indented(2, faint, fmt.Sprintf("To list them: genietrail traces --project %s --from %s --to %s FLAG", projectID, from, last))
 }
 
 func (s screen) heading(title, detail string) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/genietrail/genietrail/internal/check"
 	"github.com/genietrail/genietrail/internal/client"
 	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/trace"
@@ -143,7 +144,13 @@ func (c tracesCommand) showOne(ctx context.Context, api *client.Client) error {
 	if err != nil {
 		return err
 	}
-	return c.show(t, func(s screen) { s.trace(t, int(c.Rows)) })
+	var patterns check.Patterns
+	if !c.JSON {
+		if patterns, err = api.Patterns(ctx, id); err != nil {
+			return err
+		}
+	}
+	return c.show(t, func(s screen) { s.trace(t, patterns, int(c.Rows)) })
 }
 
 func (s screen) traces(traces []trace.Summary) {

@@ -9,6 +9,7 @@ import (
 	"github.com/genietrail/genietrail/internal/access"
 	"github.com/genietrail/genietrail/internal/api"
 	"github.com/genietrail/genietrail/internal/app"
+	"github.com/genietrail/genietrail/internal/check"
 	"github.com/genietrail/genietrail/internal/doctor"
 	"github.com/genietrail/genietrail/internal/jobs"
 	"github.com/genietrail/genietrail/internal/page"
@@ -120,6 +121,11 @@ func (c *Client) Traces(ctx context.Context, filter trace.Filter, limit int) (pa
 // Trace returns one trace.
 func (c *Client) Trace(ctx context.Context, id string) (app.Trace, error) {
 	return get[app.Trace](ctx, c, pathOf("traces", id))
+}
+
+// Patterns returns how widespread a trace's traits are.
+func (c *Client) Patterns(ctx context.Context, traceID string) (check.Patterns, error) {
+	return get[check.Patterns](ctx, c, pathOf("traces", traceID, "patterns"))
 }
 
 // RotateSQLLogin returns the read-only SQL login, with a new password.
