@@ -21,6 +21,7 @@ const maxNamedPerRemedy = 5
 type coverageCommand struct {
 	Check  bool   `help:"Fail when a registered space or a product that is read has a gap, for cron and CI."`
 	Format string `placeholder:"FORMAT" choices:"table,json,csv,markdown" help:"table (the default), json, csv or markdown."`
+	State  string `placeholder:"WORD" help:"Only the rows in this state, such as missing_can_manage, or gaps for those with any gap."`
 	remote
 }
 
@@ -28,7 +29,8 @@ func (coverageCommand) Help() string {
 	return `Examples:
 
   genietrail coverage
-  genietrail coverage --format csv > coverage.csv
+  genietrail coverage --state gaps
+  genietrail coverage --state missing_can_manage --format csv > to-grant.csv
   genietrail coverage --check > /dev/null`
 }
 
@@ -40,6 +42,10 @@ func (c coverageCommand) Run(ctx context.Context) error {
 	if c.JSON && format != "" && format != "json" {
 		return fmt.Errorf("give either --json or --format %s", format)
 	}
+	state, err := coverage.ParseFilter(c.State)
+	if err != nil {
+		return err
+	}
 	api, err := c.dial()
 	if err != nil {
 		return err
@@ -48,6 +54,8 @@ func (c coverageCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	gaps := errors.Join(spaceGaps(report), productGaps(report))
+	report.KeepState(state)
 	switch {
 	case c.JSON || format == "json":
 		err = printJSON(os.Stdout, report)
@@ -61,7 +69,7 @@ func (c coverageCommand) Run(ctx context.Context) error {
 	if err != nil || !c.Check {
 		return err
 	}
-	return errors.Join(spaceGaps(report), productGaps(report))
+	return gaps
 }
 
 func spaceGaps(report coverage.Report) error {

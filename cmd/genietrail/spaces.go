@@ -33,16 +33,17 @@ Examples:
 type spaceFlags struct {
 	connectionFlag
 	Registration string `placeholder:"WORD" choices:"registered,awaiting_approval,discovered,opted_out,ignored" help:"Only the spaces that are registered, awaiting_approval, discovered, opted_out or ignored."`
-	State        string `placeholder:"WORD" help:"Only the spaces in this coverage state, such as missing_can_manage."`
+	State        string `placeholder:"WORD" help:"Only the spaces in this coverage state, such as missing_can_manage, or gaps for those with any gap."`
 	remote
 }
 
 // find returns the spaces that are named, or all if none is, and that the flags let through.
 func (f spaceFlags) find(ctx context.Context, api *client.Client, typed []string, applies func(coverage.Space) bool) (estate, []coverage.Space, error) {
-	registration, state := policy.Registration(word(f.Registration)), coverage.State(word(f.State))
+	registration := policy.Registration(word(f.Registration))
+	state, badState := coverage.ParseFilter(f.State)
 	if err := errors.Join(
 		oneOf("--registration", registration, policy.Registered, policy.AwaitingApproval, policy.Discovered, policy.OptedOut, policy.Ignored),
-		oneOf("--state", state, coverage.States()...),
+		badState,
 	); err != nil {
 		return estate{}, nil, err
 	}
@@ -52,7 +53,7 @@ func (f spaceFlags) find(ctx context.Context, api *client.Client, typed []string
 		spaces, err = e.choose(typed, applies)
 	}
 	return e, keep(spaces, func(s coverage.Space) bool {
-		return (registration == "" || s.Registration == registration) && (state == "" || s.Coverage.State == state)
+		return (registration == "" || s.Registration == registration) && s.Coverage.State.Matches(state)
 	}), err
 }
 

@@ -118,6 +118,7 @@ func (s *server) registrationRoutes() {
 func (s *server) coverageRoute() {
 	type request struct {
 		Format string `query:"format" doc:"json (the default), csv or markdown"`
+		State  string `query:"state" doc:"Only the rows in this state, or gaps for those with any gap. The totals count all"`
 	}
 	type document struct {
 		ContentType string `header:"Content-Type"`
@@ -125,10 +126,15 @@ func (s *server) coverageRoute() {
 	}
 	serve(s, route{pattern: "GET /coverage", summary: "Report coverage", viewers: true},
 		func(ctx context.Context, caller access.Caller, in *request) (*document, error) {
+			state, err := coverage.ParseFilter(in.State)
+			if err != nil {
+				return nil, err
+			}
 			report, err := s.app.Coverage(ctx, caller)
 			if err != nil {
 				return nil, err
 			}
+			report.KeepState(state)
 			var body bytes.Buffer
 			var contentType string
 			switch strings.ToLower(strings.TrimSpace(in.Format)) {

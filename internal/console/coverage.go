@@ -71,6 +71,11 @@ func downloadCoverage(r *request) error {
 	if err != nil {
 		return err
 	}
+	state, err := coverage.ParseFilter(r.FormValue("state"))
+	if err != nil {
+		return err
+	}
+	report.KeepState(state)
 	name := "genie-coverage-" + report.GeneratedAt.Format(time.DateOnly)
 	switch r.FormValue("format") {
 	case "", "csv":
@@ -89,7 +94,7 @@ func downloadCoverage(r *request) error {
 func (f spaceFilter) matches(s coverage.Space) bool {
 	text := strings.ToLower(s.Title + " " + s.ID + " " + s.Description)
 	lacks := func(word string) bool { return !strings.Contains(text, word) }
-	return (f.State == "" || f.State == string(s.Coverage.State) || f.State == "gaps" && s.Coverage.State.Gap()) &&
+	return s.Coverage.State.Matches(coverage.State(f.State)) &&
 		(f.Registration == "" || f.Registration == string(s.Registration) && s.Visible) && // as the totals count
 		(f.WorkspaceID == "" || f.WorkspaceID == s.WorkspaceID) &&
 		!slices.ContainsFunc(strings.Fields(strings.ToLower(parse.SpaceID(f.Q))), lacks)

@@ -330,7 +330,7 @@ type productRow struct {
 func productRows(report coverage.Report, f spaceFilter) (rows []productRow) {
 	for _, section := range report.Connections {
 		for _, p := range section.Products {
-			inState := f.State == "" || f.State == string(p.State) || f.State == "gaps" && p.State.Gap()
+			inState := p.State.Matches(coverage.State(f.State))
 			named := strings.Contains(strings.ToLower(p.Name), strings.ToLower(strings.TrimSpace(f.Q)))
 			if inState && named && f.Registration == "" && (f.WorkspaceID == "" || f.WorkspaceID == section.WorkspaceID) {
 				rows = append(rows, productRow{p, section.ConnectionID, section.Name})

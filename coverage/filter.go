@@ -1,0 +1,38 @@
+package coverage
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/genietrail/genietrail/internal/problem"
+)
+
+// AnyGap stands, in a filter, for every state that is a gap.
+const AnyGap State = "gaps"
+
+// Matches reports whether a filter lets the state through. The empty filter lets all through.
+func (s State) Matches(filter State) bool {
+	return filter == "" || filter == s || filter == AnyGap && s.Gap()
+}
+
+// ParseFilter reads a space's state or AnyGap, in any case and however its words are joined.
+func ParseFilter(typed string) (State, error) {
+	filter := State(strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(typed), "-", " ")), "_"))
+	if filter != "" && filter != AnyGap && !slices.Contains(States(), filter) {
+		return "", problem.Invalid("state", "write %s or one of %v", AnyGap, States())
+	}
+	return filter, nil
+}
+
+// KeepState leaves in the report only the rows that a filter lets through. The totals still count all.
+func (r *Report) KeepState(filter State) {
+	if filter == "" {
+		return
+	}
+	for i := range r.Connections {
+		s := &r.Connections[i]
+		s.Spaces = slices.DeleteFunc(s.Spaces, func(space Space) bool { return !space.Coverage.State.Matches(filter) })
+		s.Products = slices.DeleteFunc(s.Products, func(p Product) bool { return !p.State.Matches(filter) })
+		s.BlindSpots = nil
+	}
+}
