@@ -118,6 +118,12 @@ func (s *Service) History(ctx context.Context, space inventory.Space, req page.R
 	return page.Cut(req, changes, func(last Change) int64 { return last.id }), nil
 }
 
+// Prune deletes up to size changes to states that ended long ago.
+func (s *Service) Prune(ctx context.Context, size int32) (deleted int64, err error) {
+	const keptFor = 90 * 24 * time.Hour
+	return db.New(s.pool).PruneChanges(ctx, s.now().Add(-keptFor), size)
+}
+
 func orZero[T any](value *T) (zero T) {
 	if value == nil {
 		return zero

@@ -77,3 +77,11 @@ CROSS JOIN LATERAL (
             ORDER BY x.occurred_at DESC LIMIT 1) - interval '24 hours' AS start OFFSET 0) w
 WHERE t.workspace_id = sqlc.arg(workspace_id)::text
 ORDER BY p.source DESC, p.name;
+
+-- name: PruneChanges :execrows
+-- A change goes once the state that it began has long ended, so the one that began the present state always stays.
+DELETE FROM coverage_changes WHERE id IN (
+    SELECT c.id FROM coverage_changes c
+    WHERE c.since < @before
+      AND (SELECT n.since FROM coverage_changes n WHERE n.space_key = c.space_key AND n.id > c.id ORDER BY n.id LIMIT 1) < @before
+    LIMIT @size FOR UPDATE SKIP LOCKED);

@@ -58,6 +58,11 @@ func (s *Service) SignOut(ctx context.Context, session string) error {
 	return nil
 }
 
+// PruneSessions deletes up to size sessions and links that have expired.
+func (s *Service) PruneSessions(ctx context.Context, size int32) (deleted int64, err error) {
+	return db.New(s.pool).PruneSessions(ctx, s.now(), size)
+}
+
 func (s *Service) issueFor(ctx context.Context, token string, isLink bool) (string, error) {
 	if _, err := s.Authenticate(ctx, token); err != nil {
 		return "", err
@@ -66,9 +71,9 @@ func (s *Service) issueFor(ctx context.Context, token string, isLink bool) (stri
 }
 
 func (s *Service) issue(ctx context.Context, tokenHash []byte, isLink bool) (string, error) {
-	value, now := rand.Text(), s.now()
+	value := rand.Text()
 	err := db.New(s.pool).CreateSession(ctx, db.CreateSessionParams{
-		Hash: hash(value), TokenHash: tokenHash, IsLink: isLink, Now: now, ExpiresAt: now.Add(SessionLifetime),
+		Hash: hash(value), TokenHash: tokenHash, IsLink: isLink, ExpiresAt: s.now().Add(SessionLifetime),
 	})
 	if err != nil {
 		return "", fmt.Errorf("store the session: %w", err)

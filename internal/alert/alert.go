@@ -108,9 +108,14 @@ func (s *Service) Alerts(ctx context.Context, filter Filter, req page.Request) (
 	return page.Cut(req, alerts, func(last Alert) int64 { return last.position }), err
 }
 
-// Prune deletes the alerts and the log entries that ended long ago.
-func (s *Service) Prune(ctx context.Context) error {
-	return db.New(s.Pool).Prune(ctx, s.Now().Add(-keptFor))
+// PruneAlerts deletes up to size alerts that ended long ago.
+func (s *Service) PruneAlerts(ctx context.Context, size int32) (deleted int64, err error) {
+	return db.New(s.Pool).PruneAlerts(ctx, s.Now().Add(-keptFor), size)
+}
+
+// PruneDeliveries deletes up to size old entries of the log, but no message that waits.
+func (s *Service) PruneDeliveries(ctx context.Context, size int32) (deleted int64, err error) {
+	return db.New(s.Pool).PruneDeliveries(ctx, s.Now().Add(-keptFor), size)
 }
 
 func alertsOf(rows []db.Alert, err error) ([]Alert, error) {

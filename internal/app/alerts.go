@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -18,7 +17,7 @@ func (a *App) alertChores() []chore {
 	for _, c := range a.alerts.Conditions {
 		chores = append(chores, chore{"watch for " + string(c.Kind), c.Every, func(ctx context.Context) error { return a.alerts.Watch(ctx, c) }})
 	}
-	return append(chores, chore{"deliver alerts", alert.DeliverEvery, a.alerts.Deliver}, chore{"prune alerts", time.Hour, a.alerts.Prune})
+	return append(chores, chore{"deliver alerts", alert.DeliverEvery, a.alerts.Deliver})
 }
 
 // AlertConditions returns what a rule can watch for.

@@ -41,6 +41,7 @@ func (a *App) chores() []chore {
 		{"run the projects' own checks", time.Second, a.checks.RunExpressions},
 		{"ask the judge", time.Second, a.checks.RunJudges},
 		{"rescue runs", 2 * time.Second, a.runs.Rescue},
+		{"prune old records", time.Hour, a.prune},
 	}, a.alertChores()...)
 }
 

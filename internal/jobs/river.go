@@ -41,12 +41,15 @@ func newRiver(r *Runner) (*river.Client[pgx.Tx], error) {
 		Workers: workers,
 		Queues:  map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 64}, backgroundQueue: {MaxWorkers: backgroundWorkers}},
 		// LISTEN does not work behind a pooler in transaction mode.
-		PollOnly:             true,
-		FetchPollInterval:    200 * time.Millisecond,
-		FetchCooldown:        20 * time.Millisecond,
-		JobTimeout:           jobTimeout,
-		RescueStuckJobsAfter: jobTimeout,
-		Logger:               slog.New(zapslog.NewHandler(r.log.WithOptions(zap.IncreaseLevel(zap.WarnLevel)).Core())),
+		PollOnly:                    true,
+		FetchPollInterval:           200 * time.Millisecond,
+		FetchCooldown:               20 * time.Millisecond,
+		JobTimeout:                  jobTimeout,
+		RescueStuckJobsAfter:        jobTimeout,
+		CompletedJobRetentionPeriod: jobsKeptFor,
+		CancelledJobRetentionPeriod: jobsKeptFor,
+		DiscardedJobRetentionPeriod: jobsKeptFor,
+		Logger:                      slog.New(zapslog.NewHandler(r.log.WithOptions(zap.IncreaseLevel(zap.WarnLevel)).Core())),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("set up the job queue: %w", err)

@@ -261,6 +261,23 @@ func (q *Queries) ListProductFacts(ctx context.Context, longestTurn float64, wor
 	return items, nil
 }
 
+const pruneChanges = `-- name: PruneChanges :execrows
+DELETE FROM coverage_changes WHERE id IN (
+    SELECT c.id FROM coverage_changes c
+    WHERE c.since < $1
+      AND (SELECT n.since FROM coverage_changes n WHERE n.space_key = c.space_key AND n.id > c.id ORDER BY n.id LIMIT 1) < $1
+    LIMIT $2 FOR UPDATE SKIP LOCKED)
+`
+
+// A change goes once the state that it began has long ended, so the one that began the present state always stays.
+func (q *Queries) PruneChanges(ctx context.Context, before time.Time, size int32) (int64, error) {
+	result, err := q.db.Exec(ctx, pruneChanges, before, size)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const saveCoverage = `-- name: SaveCoverage :exec
 WITH fresh AS (
     SELECT unnest($1::bigint[]) AS space_key, unnest($2::text[]) AS state, unnest($3::text[]) AS remedy,

@@ -20,7 +20,6 @@ UPDATE tokens SET last_used_at = @now::timestamptz WHERE id = @id;
 DELETE FROM tokens WHERE id = @id RETURNING name;
 
 -- name: CreateSession :exec
-WITH expired AS (DELETE FROM sessions s WHERE s.expires_at <= @now)
 INSERT INTO sessions (hash, token_hash, is_link, expires_at) VALUES (@hash, @token_hash, @is_link, @expires_at);
 
 -- name: FindSession :one
@@ -31,6 +30,9 @@ DELETE FROM sessions WHERE hash = @hash AND is_link AND expires_at > @now RETURN
 
 -- name: DeleteSession :exec
 DELETE FROM sessions WHERE hash = @hash;
+
+-- name: PruneSessions :execrows
+DELETE FROM sessions WHERE hash IN (SELECT s.hash FROM sessions s WHERE s.expires_at <= @now LIMIT @size FOR UPDATE SKIP LOCKED);
 
 -- name: AddAuditEntry :exec
 INSERT INTO audit_log (at, actor, token_id, action, target, detail) VALUES (@at, @actor, @token_id, @action, @target, @detail);

@@ -23,6 +23,5 @@ WHERE state <> 'gathering' AND (@state::text IN ('', state) OR @state = 'ended' 
   AND (@channel_id::text = '' OR channel_id = @channel_id) AND position < @before
 ORDER BY position DESC LIMIT @size;
 
--- name: Prune :exec
-WITH ended AS (DELETE FROM alerts WHERE ended_at < @before::timestamptz)
-DELETE FROM alert_deliveries WHERE state <> 'pending' AND created_at < @before::timestamptz;
+-- name: PruneAlerts :execrows
+DELETE FROM alerts WHERE id IN (SELECT a.id FROM alerts a WHERE a.ended_at < sqlc.arg(before)::timestamptz LIMIT @size FOR UPDATE SKIP LOCKED);

@@ -31,3 +31,7 @@ WHERE channel_id = @channel_id AND state = 'pending';
 SELECT * FROM alert_deliveries
 WHERE (@channel_id::text = '' OR channel_id = @channel_id) AND position < @before
 ORDER BY position DESC LIMIT @size;
+
+-- name: PruneDeliveries :execrows
+DELETE FROM alert_deliveries WHERE id IN (
+    SELECT d.id FROM alert_deliveries d WHERE d.state <> 'pending' AND d.created_at < @before LIMIT @size FOR UPDATE SKIP LOCKED);

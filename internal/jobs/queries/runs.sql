@@ -72,3 +72,11 @@ FOR NO KEY UPDATE SKIP LOCKED;
 
 -- name: DeleteEndedRuns :exec
 DELETE FROM runs WHERE connection_id IS NULL AND lane = @lane AND state NOT IN ('queued', 'running');
+
+-- name: PruneRuns :execrows
+-- A connection and each of its spaces keep their last run of each kind, however old.
+DELETE FROM runs WHERE id IN (
+    SELECT r.id FROM runs r
+    WHERE r.finished_at < sqlc.arg(before)::timestamptz AND r.position NOT IN (
+        SELECT max(k.position) FROM runs k JOIN connections c ON c.id = k.connection_id GROUP BY k.connection_id, k.kind, k.space_id)
+    LIMIT @size FOR UPDATE SKIP LOCKED);

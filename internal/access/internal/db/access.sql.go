@@ -34,7 +34,6 @@ func (q *Queries) AddAuditEntry(ctx context.Context, arg AddAuditEntryParams) er
 }
 
 const createSession = `-- name: CreateSession :exec
-WITH expired AS (DELETE FROM sessions s WHERE s.expires_at <= $5)
 INSERT INTO sessions (hash, token_hash, is_link, expires_at) VALUES ($1, $2, $3, $4)
 `
 
@@ -43,7 +42,6 @@ type CreateSessionParams struct {
 	TokenHash []byte
 	IsLink    bool
 	ExpiresAt time.Time
-	Now       time.Time
 }
 
 func (q *Queries) CreateSession(ctx context.Context, arg CreateSessionParams) error {
@@ -52,7 +50,6 @@ func (q *Queries) CreateSession(ctx context.Context, arg CreateSessionParams) er
 		arg.TokenHash,
 		arg.IsLink,
 		arg.ExpiresAt,
-		arg.Now,
 	)
 	return err
 }
@@ -211,6 +208,18 @@ SELECT pg_advisory_xact_lock(4, 0)
 func (q *Queries) LockTokenNames(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, lockTokenNames)
 	return err
+}
+
+const pruneSessions = `-- name: PruneSessions :execrows
+DELETE FROM sessions WHERE hash IN (SELECT s.hash FROM sessions s WHERE s.expires_at <= $1 LIMIT $2 FOR UPDATE SKIP LOCKED)
+`
+
+func (q *Queries) PruneSessions(ctx context.Context, now time.Time, size int32) (int64, error) {
+	result, err := q.db.Exec(ctx, pruneSessions, now, size)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const takeLink = `-- name: TakeLink :one

@@ -121,14 +121,16 @@ func (q *Queries) OpenAlerts(ctx context.Context, kind string) ([]Alert, error) 
 	return items, nil
 }
 
-const prune = `-- name: Prune :exec
-WITH ended AS (DELETE FROM alerts WHERE ended_at < $1::timestamptz)
-DELETE FROM alert_deliveries WHERE state <> 'pending' AND created_at < $1::timestamptz
+const pruneAlerts = `-- name: PruneAlerts :execrows
+DELETE FROM alerts WHERE id IN (SELECT a.id FROM alerts a WHERE a.ended_at < $1::timestamptz LIMIT $2 FOR UPDATE SKIP LOCKED)
 `
 
-func (q *Queries) Prune(ctx context.Context, before time.Time) error {
-	_, err := q.db.Exec(ctx, prune, before)
-	return err
+func (q *Queries) PruneAlerts(ctx context.Context, before time.Time, size int32) (int64, error) {
+	result, err := q.db.Exec(ctx, pruneAlerts, before, size)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const saveAlert = `-- name: SaveAlert :exec

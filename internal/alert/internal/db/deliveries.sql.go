@@ -157,6 +157,19 @@ func (q *Queries) ListDeliveries(ctx context.Context, channelID string, before i
 	return items, nil
 }
 
+const pruneDeliveries = `-- name: PruneDeliveries :execrows
+DELETE FROM alert_deliveries WHERE id IN (
+    SELECT d.id FROM alert_deliveries d WHERE d.state <> 'pending' AND d.created_at < $1 LIMIT $2 FOR UPDATE SKIP LOCKED)
+`
+
+func (q *Queries) PruneDeliveries(ctx context.Context, before time.Time, size int32) (int64, error) {
+	result, err := q.db.Exec(ctx, pruneDeliveries, before, size)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const recordAttempt = `-- name: RecordAttempt :one
 UPDATE alert_deliveries
 SET state = CASE WHEN $1::text = 'pending' THEN state ELSE $1 END, attempts = attempts + 1, last_error = $2,

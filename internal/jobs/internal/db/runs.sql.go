@@ -318,6 +318,23 @@ func (q *Queries) PostponeRun(ctx context.Context, reason string, iD string, job
 	return setbacks, err
 }
 
+const pruneRuns = `-- name: PruneRuns :execrows
+DELETE FROM runs WHERE id IN (
+    SELECT r.id FROM runs r
+    WHERE r.finished_at < $1::timestamptz AND r.position NOT IN (
+        SELECT max(k.position) FROM runs k JOIN connections c ON c.id = k.connection_id GROUP BY k.connection_id, k.kind, k.space_id)
+    LIMIT $2 FOR UPDATE SKIP LOCKED)
+`
+
+// A connection and each of its spaces keep their last run of each kind, however old.
+func (q *Queries) PruneRuns(ctx context.Context, before time.Time, size int32) (int64, error) {
+	result, err := q.db.Exec(ctx, pruneRuns, before, size)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const queueRun = `-- name: QueueRun :one
 INSERT INTO runs (kind, connection_id, space_id, params, lane, scheduled, created_at)
 VALUES ($1, $2, $3, $4::text::jsonb, $5, $6, $7)
