@@ -11,9 +11,14 @@ services:
       PGPASSWORD: &password "${POSTGRES_PASSWORD:?set it in .env, for example to the output of openssl rand -hex 24}"
       GENIETRAIL_ADMIN_TOKEN: &token "${GENIETRAIL_ADMIN_TOKEN:?set it in .env to the output of openssl rand -hex 24}"
       GENIETRAIL_SECRET_KEY: "${GENIETRAIL_SECRET_KEY:?set it in .env to the output of openssl rand -base64 32}"
+      # The container listens on all its addresses, but the port is published on loopback alone.
+      GENIETRAIL_PLAIN_HTTP: "true"
       # For client commands run with docker compose exec.
       GENIETRAIL_TOKEN: *token
       # Passed on only if they are set.
+      GENIETRAIL_METRICS_TOKEN:
+      GENIETRAIL_PUBLIC_URL:
+      GENIETRAIL_TRUSTED_PROXIES:
       DATABRICKS_HOST:
       DATABRICKS_TOKEN:
       DATABRICKS_CLIENT_ID:

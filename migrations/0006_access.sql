@@ -23,6 +23,7 @@ CREATE TABLE audit_log (
     at       timestamptz NOT NULL,
     actor    text NOT NULL,
     token_id text,
+    address  text,
     action   text NOT NULL,
     target   text NOT NULL,
     detail   text NOT NULL

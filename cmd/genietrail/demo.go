@@ -21,9 +21,7 @@ import (
 
 const demoSeed = 1
 
-type demoCommand struct {
-	Listen string `env:"GENIETRAIL_LISTEN" default:"${listen}" help:"The address of the API and the console."`
-}
+type demoCommand struct{ listenFlags }
 
 func (demoCommand) Help() string {
 	return "The demo reads no Databricks setting and touches no data directory. Everything in it is simulated, and is gone when it ends."
@@ -50,7 +48,7 @@ func (c demoCommand) Run(ctx context.Context) error {
 
 	fmt.Println("Starting the genietrail demo. The company, its people and its data are all simulated.")
 	return runService(ctx, serviceConfig{
-		dataDir: dataDir, listen: c.Listen, adminToken: os.Getenv("GENIETRAIL_ADMIN_TOKEN"), log: newLogger(zap.WarnLevel),
+		dataDir: dataDir, network: c.listenFlags, adminToken: os.Getenv("GENIETRAIL_ADMIN_TOKEN"), log: newLogger(zap.WarnLevel),
 		prepare: func(ctx context.Context, s *service) error {
 			conn, err := s.app.Connect(ctx, access.Operator(), inventory.Input{
 				Name: new("Simulated company (demo)"), Host: new("http://" + listener.Addr().String()), Token: new(fakeworkspace.DefaultToken),

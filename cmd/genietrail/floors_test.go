@@ -14,7 +14,7 @@ const module = "github.com/genietrail/genietrail/"
 func floorOf(pkg string) (floor int, owner string) {
 	floors := [][]string{
 		{"problem", "parse", "sheet", "migrations"},
-		{"page", "outbound"},
+		{"page", "outbound", "https"},
 		{"connector", "policy", "jobs", "pace", "postgres", "secret", "sensitive", "fakeworkspace"},
 		{"inventory", "trace", "access"},
 		{"sync", "coverage", "check", "insight", "alert", "export", "doctor", "metrics"},

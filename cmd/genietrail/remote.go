@@ -2,12 +2,14 @@ package main
 
 import (
 	"cmp"
+	"crypto/tls"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/genietrail/genietrail/internal/client"
+	"github.com/genietrail/genietrail/internal/https"
 	"github.com/genietrail/genietrail/internal/page"
 	"github.com/genietrail/genietrail/internal/postgres"
 )
@@ -17,14 +19,15 @@ type remote struct {
 	JSON    bool   `help:"Print JSON, for scripts."`
 	URL     string `group:"Service to call" env:"GENIETRAIL_URL" placeholder:"URL" help:"Its address. Default: the local service."`
 	DataDir string `group:"Service to call" env:"GENIETRAIL_DATA_DIR" placeholder:"DIR" help:"Where the local service keeps its admin token, which is used unless GENIETRAIL_TOKEN is set."`
+	CACert  string `group:"Service to call" name:"ca-cert" env:"GENIETRAIL_CA_CERT" placeholder:"FILE" help:"The private authority that signed its certificate, in PEM form."`
 }
 
 func (r remote) dial() (*client.Client, error) {
-	local := cmp.Or(strings.TrimSpace(os.Getenv("GENIETRAIL_LISTEN")), defaultListen)
-	if strings.HasPrefix(local, ":") {
-		local = "127.0.0.1" + local
+	target, trust, err := r.target()
+	if err != nil {
+		return nil, err
 	}
-	address, err := client.ParseAddress(cmp.Or(strings.TrimSpace(r.URL), "http://"+local))
+	address, err := client.ParseAddress(target)
 	if err != nil {
 		return nil, fmt.Errorf("--url or GENIETRAIL_URL: %w", err)
 	}
@@ -32,7 +35,49 @@ func (r remote) dial() (*client.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return client.New(address, token), nil
+	return client.New(address, token, trust), nil
+}
+
+// target returns the service's address, and whom to trust there if not the system's authorities.
+func (r remote) target() (address string, trust *tls.Config, err error) {
+	address, caFile := strings.TrimSpace(r.URL), strings.TrimSpace(r.CACert)
+	switch {
+	case address == "":
+		return r.localTarget()
+	case caFile == "":
+		return address, nil, nil
+	}
+	if trust, err = https.Trusting(caFile); err != nil {
+		return "", nil, fmt.Errorf("--ca-cert or GENIETRAIL_CA_CERT: %w", err)
+	}
+	return address, trust, nil
+}
+
+// localTarget learns of the local service's TLS from its variable, or from its data directory.
+func (r remote) localTarget() (address string, trust *tls.Config, err error) {
+	address = cmp.Or(strings.TrimSpace(os.Getenv("GENIETRAIL_LISTEN")), defaultListen)
+	if strings.HasPrefix(address, ":") {
+		address = "127.0.0.1" + address
+	}
+	certFile := strings.TrimSpace(os.Getenv("GENIETRAIL_TLS_CERT"))
+	if link, err := r.localFile(certificateLink); certFile == "" && err == nil {
+		certFile, _ = os.Readlink(link) // there is none without TLS
+	}
+	if certFile == "" {
+		return "http://" + address, nil, nil
+	}
+	if trust, err = https.Expecting(certFile); err != nil {
+		return "", nil, fmt.Errorf("read the local service's certificate: %w; or name the service with --url", err)
+	}
+	return "https://" + address, trust, nil
+}
+
+func (r remote) localFile(name string) (path string, err error) {
+	dataDir := r.DataDir
+	if dataDir == "" {
+		dataDir, err = postgres.DefaultDataDir()
+	}
+	return filepath.Join(dataDir, name), err
 }
 
 // token gives the local service's admin token to no address but this machine's.
@@ -46,14 +91,11 @@ func (r remote) token(address client.Address) (string, error) {
 	if token := cleanSecret(os.Getenv("GENIETRAIL_ADMIN_TOKEN")); token != "" {
 		return token, nil
 	}
-	dataDir := r.DataDir
-	if dataDir == "" {
-		var err error
-		if dataDir, err = postgres.DefaultDataDir(); err != nil {
-			return "", err
-		}
+	path, err := r.localFile(adminTokenFile)
+	if err != nil {
+		return "", err
 	}
-	saved, err := os.ReadFile(filepath.Join(dataDir, adminTokenFile))
+	saved, err := os.ReadFile(path)
 	if err != nil {
 		return "", fmt.Errorf("there is no token (%w): start a service with genietrail serve, or set GENIETRAIL_TOKEN", err)
 	}

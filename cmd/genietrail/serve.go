@@ -19,9 +19,9 @@ import (
 type serveCommand struct {
 	DatabaseURL string        `name:"database-url" env:"GENIETRAIL_DATABASE_URL" placeholder:"URL" help:"An external PostgreSQL. Default: a private one, in the data directory."`
 	DataDir     string        `env:"GENIETRAIL_DATA_DIR" placeholder:"DIR" help:"Where the private database, its admin token and its key are kept. Default: the platform's state directory."`
-	Listen      string        `env:"GENIETRAIL_LISTEN" default:"${listen}" help:"The address of the API and the console."`
-	PublicURL   string        `name:"public-url" env:"GENIETRAIL_PUBLIC_URL" placeholder:"URL" help:"Where people reach the console, for the links in alerts. Default: the listen address."`
+	PublicURL   string        `name:"public-url" env:"GENIETRAIL_PUBLIC_URL" placeholder:"URL" help:"Where people reach the console, for the links in alerts. Default: the listen address, under the certificate's name if there is one."`
 	LogLevel    zapcore.Level `env:"GENIETRAIL_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
+	listenFlags
 
 	Profile     string  `group:"Workspace to connect" placeholder:"NAME" help:"A profile of .databrickscfg. Default: DATABRICKS_HOST and its credential, if set."`
 	Policy      *string `group:"Workspace to connect" placeholder:"POLICY" help:"What a new space becomes: auto_register, require_approval (the default) or discover_only."`
@@ -47,7 +47,7 @@ func (c serveCommand) Run(ctx context.Context) error {
 		return err
 	}
 	cfg := serviceConfig{
-		databaseURL: strings.TrimSpace(c.DatabaseURL), dataDir: c.DataDir, listen: c.Listen, log: newLogger(c.LogLevel),
+		databaseURL: strings.TrimSpace(c.DatabaseURL), dataDir: c.DataDir, network: c.listenFlags, log: newLogger(c.LogLevel),
 		adminToken: os.Getenv("GENIETRAIL_ADMIN_TOKEN"), secretKey: os.Getenv("GENIETRAIL_SECRET_KEY"),
 		metricsToken: cleanSecret(os.Getenv("GENIETRAIL_METRICS_TOKEN")),
 	}

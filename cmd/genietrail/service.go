@@ -22,7 +22,6 @@ import (
 )
 
 const (
-	defaultListen = "127.0.0.1:8470"
 	// softMemoryLimit makes the collector work harder, rather than let the heap double, while large results pass through.
 	softMemoryLimit = 100 << 20
 	// gcPercent lets a small heap use that room, since an import makes much garbage and keeps little.
@@ -34,11 +33,12 @@ const (
 
 // serviceConfig is what serve and demo differ in.
 type serviceConfig struct {
-	databaseURL, dataDir, listen string
-	publicURL                    string
-	adminToken, secretKey        string
-	metricsToken                 string
-	log                          *zap.Logger
+	databaseURL, dataDir  string
+	network               listenFlags
+	publicURL             string
+	adminToken, secretKey string
+	metricsToken          string
+	log                   *zap.Logger
 	// prepare runs before any request is served, and alongside while they are. An error from either ends the service.
 	prepare, alongside func(context.Context, *service) error
 }
@@ -67,12 +67,12 @@ func runService(ctx context.Context, cfg serviceConfig) (err error) {
 	if s.secrets, err = loadSecrets(cfg); err != nil {
 		return err
 	}
-	listener, err := listen(ctx, cfg.listen)
+	listener, err := cfg.network.open(ctx, cfg.log)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = listener.Close() }()
-	s.url = "http://" + listener.Addr().String()
+	s.url = listener.url
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -86,12 +86,17 @@ func runService(ctx context.Context, cfg serviceConfig) (err error) {
 			<-private.Done()
 			stop()
 		}()
+		withdraw, linkErr := listener.announce(cfg.dataDir)
+		if linkErr != nil {
+			return fmt.Errorf("tell client commands of the certificate: %w", linkErr)
+		}
+		defer withdraw()
 		cfg.databaseURL, s.gateway = private.URL(), private.Gateway()
 	}
 	return unlessInterrupted(s.run(ctx, cfg, listener))
 }
 
-func (s *service) run(ctx context.Context, cfg serviceConfig, listener net.Listener) error {
+func (s *service) run(ctx context.Context, cfg serviceConfig, listener endpoint) error {
 	pool, err := postgres.Open(ctx, cfg.databaseURL)
 	if err != nil {
 		return err
@@ -115,7 +120,7 @@ func (s *service) run(ctx context.Context, cfg serviceConfig, listener net.Liste
 
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.app.Run(running) })
-	group.Go(func() error { return serveHTTP(running, listener, mux, cfg.log) })
+	group.Go(func() error { return serveHTTP(running, listener, listener.noteClient(mux), cfg.log) })
 	group.Go(func() error { return cfg.alongside(running, s) })
 	return group.Wait()
 }
@@ -139,17 +144,6 @@ func closeBriefly(pool *pgxpool.Pool) {
 	case <-closed:
 	case <-time.After(closeGrace):
 	}
-}
-
-func listen(ctx context.Context, address string) (net.Listener, error) {
-	if address == "" { // an empty address would mean every interface
-		address = defaultListen
-	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("%w; choose another address with --listen, such as 127.0.0.1:8480", err)
-	}
-	return listener, nil
 }
 
 // serveHTTP serves until ctx ends, and then gives the requests under way a moment to finish.

@@ -4,6 +4,8 @@ package client
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -54,10 +56,13 @@ type Client struct {
 	http  *http.Client
 }
 
-// New returns a Client. It follows no redirect, so the token goes to the address and nowhere else.
-func New(address Address, token string) *Client {
+// New returns a Client. It follows no redirect, so the token goes to the address and nowhere else. With a nil trust
+// it goes by the system's authorities.
+func New(address Address, token string, trust *tls.Config) *Client {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.TLSClientConfig = trust
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{Address: address, token: token, http: &http.Client{CheckRedirect: stay}}
+	return &Client{Address: address, token: token, http: &http.Client{Transport: transport, CheckRedirect: stay}}
 }
 
 // Open sends a request to a path beneath /api/v1, and returns the body of a successful reply.
@@ -77,7 +82,7 @@ func (c *Client) Open(ctx context.Context, method, path string, query url.Values
 	req.Header.Set("Content-Type", "application/json")
 	reply, err := c.http.Do(req)
 	if err != nil {
-		return nil, &UnreachableError{Origin: c.Origin, Cause: errors.Unwrap(err)}
+		return nil, c.unanswered(errors.Unwrap(err))
 	}
 	if reply.StatusCode < http.StatusMultipleChoices {
 		return reply.Body, nil
@@ -85,9 +90,32 @@ func (c *Client) Open(ctx context.Context, method, path string, query url.Values
 	defer reply.Body.Close()
 	var refusal struct{ Detail string }
 	if json.NewDecoder(reply.Body).Decode(&refusal) != nil || refusal.Detail == "" {
-		return nil, fmt.Errorf("%s answered %s, and not as genietrail does: check --url or GENIETRAIL_URL", c.Origin, reply.Status)
+		return nil, c.misanswered(reply)
 	}
 	return nil, &problem.Error{Status: reply.StatusCode, Detail: refusal.Detail}
+}
+
+func (c *Client) unanswered(cause error) error {
+	if distrust, ok := errors.AsType[*tls.CertificateVerificationError](cause); ok {
+		advice := "check --url or GENIETRAIL_URL, and the service's certificate"
+		if _, private := errors.AsType[x509.UnknownAuthorityError](cause); private {
+			advice = "name its authority with --ca-cert or GENIETRAIL_CA_CERT"
+		}
+		return fmt.Errorf("the certificate of %s is not trusted (%w): %s", c.Origin, distrust.Err, advice)
+	}
+	if errors.Is(cause, http.ErrSchemeMismatch) {
+		return fmt.Errorf("%s does not speak TLS: give its address with http://, in --url or GENIETRAIL_URL", c.Origin)
+	}
+	return &UnreachableError{Origin: c.Origin, Cause: cause}
+}
+
+// misanswered explains a refusal that is not genietrail's.
+func (c *Client) misanswered(reply *http.Response) error {
+	advice := "check --url or GENIETRAIL_URL"
+	if reply.TLS == nil && reply.StatusCode <= http.StatusBadRequest { // how a TLS port answers plain HTTP, or a redirect to one
+		advice += ", which may need https://"
+	}
+	return fmt.Errorf("%s answered %s, and not as genietrail does: %s", c.Origin, reply.Status, advice)
 }
 
 // UnreachableError says that a request got no reply.

@@ -35,7 +35,7 @@ DELETE FROM sessions WHERE hash = @hash;
 DELETE FROM sessions WHERE hash IN (SELECT s.hash FROM sessions s WHERE s.expires_at <= @now LIMIT @size FOR UPDATE SKIP LOCKED);
 
 -- name: AddAuditEntry :exec
-INSERT INTO audit_log (at, actor, token_id, action, target, detail) VALUES (@at, @actor, @token_id, @action, @target, @detail);
+INSERT INTO audit_log (at, actor, token_id, address, action, target, detail) VALUES (@at, @actor, @token_id, @address, @action, @target, @detail);
 
 -- name: ListAuditEntries :many
 SELECT * FROM audit_log WHERE id < @before ORDER BY id DESC LIMIT @size;

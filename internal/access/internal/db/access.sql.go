@@ -9,13 +9,14 @@ import (
 )
 
 const addAuditEntry = `-- name: AddAuditEntry :exec
-INSERT INTO audit_log (at, actor, token_id, action, target, detail) VALUES ($1, $2, $3, $4, $5, $6)
+INSERT INTO audit_log (at, actor, token_id, address, action, target, detail) VALUES ($1, $2, $3, $4, $5, $6, $7)
 `
 
 type AddAuditEntryParams struct {
 	At      time.Time
 	Actor   string
 	TokenID *string
+	Address *string
 	Action  string
 	Target  string
 	Detail  string
@@ -26,6 +27,7 @@ func (q *Queries) AddAuditEntry(ctx context.Context, arg AddAuditEntryParams) er
 		arg.At,
 		arg.Actor,
 		arg.TokenID,
+		arg.Address,
 		arg.Action,
 		arg.Target,
 		arg.Detail,
@@ -138,7 +140,7 @@ func (q *Queries) FindToken(ctx context.Context, hash []byte) (Token, error) {
 }
 
 const listAuditEntries = `-- name: ListAuditEntries :many
-SELECT id, at, actor, token_id, action, target, detail FROM audit_log WHERE id < $1 ORDER BY id DESC LIMIT $2
+SELECT id, at, actor, token_id, address, action, target, detail FROM audit_log WHERE id < $1 ORDER BY id DESC LIMIT $2
 `
 
 func (q *Queries) ListAuditEntries(ctx context.Context, before int64, size int32) ([]AuditLog, error) {
@@ -155,6 +157,7 @@ func (q *Queries) ListAuditEntries(ctx context.Context, before int64, size int32
 			&i.At,
 			&i.Actor,
 			&i.TokenID,
+			&i.Address,
 			&i.Action,
 			&i.Target,
 			&i.Detail,

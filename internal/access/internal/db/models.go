@@ -11,6 +11,7 @@ type AuditLog struct {
 	At      time.Time
 	Actor   string
 	TokenID *string
+	Address *string
 	Action  string
 	Target  string
 	Detail  string
