@@ -48,7 +48,7 @@ func (o openlayer) split(parcels []parcel) [][]parcel {
 		}
 	}
 	for _, some := range fresh {
-		groups = append(groups, splitBySize(some, 50, 1<<20)...)
+		groups = append(groups, trace.SplitBySize(some, 50, 1<<20, (*parcel).Size)...)
 	}
 	return groups
 }

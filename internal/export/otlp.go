@@ -25,17 +25,8 @@ type otlp struct {
 }
 
 // split stays well under the 4 MiB that many receivers take, since a span repeats its text in several attributes.
-func (o otlp) split(parcels []parcel) [][]parcel { return splitBySize(parcels, perRequest, 1<<20) }
-
-func splitBySize(parcels []parcel, maxCount, maxBytes int) [][]parcel {
-	var groups [][]parcel
-	start, size := 0, 0
-	for i := range parcels {
-		if size += parcels[i].Size(); i > start && (i-start == maxCount || size > maxBytes) {
-			groups, start, size = append(groups, parcels[start:i]), i, parcels[i].Size()
-		}
-	}
-	return append(groups, parcels[start:])
+func (o otlp) split(parcels []parcel) [][]parcel {
+	return trace.SplitBySize(parcels, perRequest, 1<<20, (*parcel).Size)
 }
 
 func (o otlp) send(ctx context.Context, group []parcel) error {

@@ -32,14 +32,19 @@ func (s *Store) Portions(ctx context.Context, ids []uuid.UUID) ([][]uuid.UUID, e
 	for _, row := range rows {
 		sizes[row.TraceID] = int(row.Bytes)
 	}
-	var portions [][]uuid.UUID
+	return SplitBySize(ids, portionTraces, portionBytes, func(id *uuid.UUID) int { return sizes[*id] }), nil
+}
+
+// SplitBySize divides items, in order, into groups within both bounds. An item that is too large stands alone.
+func SplitBySize[T any](items []T, maxCount, maxBytes int, sizeOf func(*T) int) (groups [][]T) {
 	start, size := 0, 0
-	for i, id := range ids {
-		if size += sizes[id]; i > start && (i-start == portionTraces || size > portionBytes) {
-			portions, start, size = append(portions, ids[start:i]), i, sizes[id]
+	for i := range items {
+		own := sizeOf(&items[i])
+		if size += own; i > start && (i-start == maxCount || size > maxBytes) {
+			groups, start, size = append(groups, items[start:i]), i, own
 		}
 	}
-	return append(portions, ids[start:]), nil
+	return append(groups, items[start:])
 }
 
 // Pages hands take every trace that the filter selects and the scope may see, a page at a time and newest first. A
