@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptrace"
+	"net/url"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -45,13 +46,21 @@ func newTransport(host Host, timeout, retryWait time.Duration) *transport {
 }
 
 func (t *transport) permit(req *http.Request) *Error {
-	if origin, err := originOf(req.URL); err != nil || origin != t.host.Origin {
+	if !t.isOwn(req.URL) {
 		return &Error{Cause: CauseNotAllowed, detail: "it is for another host than the workspace"}
 	}
 	if !allowed(req.Method, req.URL.EscapedPath()) {
 		return &Error{Cause: CauseNotAllowed}
 	}
 	return nil
+}
+
+func (t *transport) isOwn(u *url.URL) bool {
+	if u.User == nil && u.Scheme+"://"+u.Host == t.host.Origin {
+		return true
+	}
+	origin, err := originOf(u)
+	return err == nil && origin == t.host.Origin
 }
 
 // decoder takes the body of a successful reply, which is valid only until it returns.

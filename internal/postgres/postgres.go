@@ -66,7 +66,7 @@ func poolConfig(url string) (*pgxpool.Config, error) {
 	}
 	conn.RuntimeParams["timezone"] = "UTC"
 	conn.RuntimeParams["client_encoding"] = "UTF8"
-	config.AfterConnect = scanTimesInUTC
+	config.AfterConnect = registerTypes
 	return config, nil
 }
 
@@ -98,10 +98,14 @@ func spillsPassword(config *pgconn.Config) bool {
 	return strings.Contains(config.Database, "@") || !isSocket && strings.Contains(config.Host, "@")
 }
 
-func scanTimesInUTC(_ context.Context, conn *pgx.Conn) error {
-	element := &pgtype.Type{Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC}}
-	conn.TypeMap().RegisterType(element)
-	conn.TypeMap().RegisterType(&pgtype.Type{Name: "_timestamptz", OID: pgtype.TimestamptzArrayOID, Codec: &pgtype.ArrayCodec{ElementType: element}})
+func registerTypes(_ context.Context, conn *pgx.Conn) error {
+	for arrayOID, element := range map[uint32]*pgtype.Type{
+		pgtype.TimestamptzArrayOID: {Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC}},
+		pgtype.UUIDArrayOID:        {Name: "uuid", OID: pgtype.UUIDOID, Codec: uuidCodec{}},
+	} {
+		conn.TypeMap().RegisterType(element)
+		conn.TypeMap().RegisterType(&pgtype.Type{Name: "_" + element.Name, OID: arrayOID, Codec: &pgtype.ArrayCodec{ElementType: element}})
+	}
 	return nil
 }
 
