@@ -135,7 +135,7 @@ func TestSearchFindsTextAsPeopleTypeIt(t *testing.T) {
 	for q, ids := range map[string]string{
 		"REVENUE": "sales", "evenu": "sales", "  q4 \t revenue\n": "sales", "revenue q4": "", "what's": "sales",
 		`"q4 revenue"`: "sales", "“q4 revenue”": "sales", `"`: "", "'; --": "",
-		"net_total from": "sales", "_": "sales", "12%": "sales", "%": "sales", `c:\sales`: "sales", `\`: "sales", "€": "sales",
+		"net_total from": "sales", "_": "sales", "12%": "sales", "%": "sales", `c:\sales`: "sales", `\`: "sales", "€": "sales", "€5": "sales", "to €": "sales", "£": "", "qbl": "",
 		"up 12% to": "sales", "(sign)": "decoy", "eu? select": "", "\x00": "sales decoy accents japanese hindi korean hebrew arabic russian",
 		"q4": "sales", "eu": "sales decoy", "zq": "", "x": "decoy", "5": "sales", "af": "accents", "fé": "accents", "\xff": "",
 		"café": "accents", "CAFÉ": "accents", "cafe": "", "strasse": "accents", "straße": "accents",

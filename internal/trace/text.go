@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -17,15 +18,30 @@ const (
 )
 
 func searchText(t *Trace) string {
-	var text strings.Builder
-	text.WriteString(fold(t.Question))
+	parts := []string{fold(t.Question)}
 	for _, query := range t.Queries() {
-		text.WriteString(queryMark + fold(query.Input.SQL))
+		parts = append(parts, queryMark, fold(query.Input.SQL))
 	}
 	if t.Answer != nil {
-		text.WriteString(answerMark + fold(*t.Answer))
+		parts = append(parts, answerMark, fold(*t.Answer))
 	}
-	return withPairs(text.String())
+	text := strings.Join(parts, "")
+	return withPairs(text) + strings.Join(symbolNames(text), "")
+}
+
+// symbolNames spells each symbol in a text as three letters, since the index holds only letters. They are capitals, which
+// no folded phrase can match. Symbols may share a name.
+func symbolNames(text string) (names []string) {
+	const everyday = ".,()_'`=<>*-?"
+	for _, r := range text {
+		if r >= 'a' && r <= 'z' || !unicode.IsPunct(r) && !unicode.IsSymbol(r) || strings.ContainsRune(everyday, r) {
+			continue
+		}
+		if name := string([]rune{'Q', 'A' + r/26%26, 'A' + r%26}); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // withPairs repeats, at the end, each pair of letters that stands before a character outside ASCII, and closes the text
@@ -73,7 +89,7 @@ func fold(text string) string {
 	var folded strings.Builder
 	folded.Grow(len(text))
 	gap := false
-	for _, r := range cases.Fold().String(norm.NFKC.String(strings.ReplaceAll(text, "**", ""))) {
+	for _, r := range foldCase(strings.ReplaceAll(text, "**", "")) {
 		if unicode.IsSpace(r) || unicode.IsControl(r) {
 			gap = true
 			continue
@@ -92,4 +108,13 @@ func fold(text string) string {
 		gap = apart
 	}
 	return folded.String()
+}
+
+func foldCase(text string) string {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return cases.Fold().String(norm.NFKC.String(text))
+		}
+	}
+	return strings.ToLower(text) // the same for ASCII, and several times as fast
 }

@@ -18,7 +18,7 @@ const (
 )
 
 // textTerms returns conditions that hold for every text that contains the phrase, and that the index can look up. There are
-// none for one letter or for symbols. The database says what a letter is: given a condition in which it finds no
+// none for one letter or for everyday symbols. The database says what a letter is: given a condition in which it finds no
 // trigram, it would read the whole index, and could not be interrupted.
 func (f *finder) textTerms(ctx context.Context, phrase string) ([]term, error) {
 	var (
@@ -35,7 +35,7 @@ func (f *finder) textTerms(ctx context.Context, phrase string) ([]term, error) {
 		return []term{{"t.search_text ~ ?", phrase + `[\x1d-~]`}}, nil
 	}
 	var terms []term
-	for _, piece := range rarest(pieces(runes, letters), sample) {
+	for _, piece := range joined(phrase, rarest(append(pieces(runes, letters), symbolNames(phrase)...), sample)) {
 		terms = append(terms, term{"t.search_text LIKE ?", containing(piece)})
 	}
 	return terms, nil
@@ -72,4 +72,22 @@ func rarest(pieces, sample []string) []string {
 		n--
 	}
 	return pieces[:n]
+}
+
+// joined makes one of pieces that overlap in the phrase, since the index compares each text that it finds with each piece.
+func joined(phrase string, pieces []string) (found []string) {
+	slices.SortFunc(pieces, func(a, b string) int { return strings.Index(phrase, a) - strings.Index(phrase, b) })
+	start, end := 0, 0
+	for _, piece := range pieces {
+		at := strings.Index(phrase, piece)
+		if at >= 0 && at < end {
+			end = max(end, at+len(piece))
+			found[len(found)-1] = phrase[start:end]
+			continue
+		}
+		if found = append(found, piece); at >= 0 {
+			start, end = at, at+len(piece)
+		}
+	}
+	return found
 }
