@@ -1,6 +1,7 @@
 package app
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -60,14 +61,15 @@ func (a *App) ExportTraces(ctx context.Context, caller access.Caller, filter tra
 }
 
 func (a *App) writeLines(ctx context.Context, caller access.Caller, filter trace.Filter, out io.Writer) error {
-	encoder := json.NewEncoder(out)
+	buffered := bufio.NewWriterSize(out, 64<<10)
+	encoder := json.NewEncoder(buffered)
 	encoder.SetEscapeHTML(false)
 	return a.traces.Stream(ctx, scope(caller), filter, func(traces []trace.Trace) error {
 		shown, err := a.present(ctx, caller, traces)
 		for i := 0; i < len(shown) && err == nil; i++ {
 			err = encoder.Encode(shown[i])
 		}
-		return err
+		return cmp.Or(err, buffered.Flush())
 	})
 }
 

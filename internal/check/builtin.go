@@ -62,6 +62,9 @@ func (c Check) Description() string {
 }
 
 func checkNumbers(t *subject) Result {
+	if t.numbers != nil {
+		return *t.numbers
+	}
 	holdsRows := func(step trace.Step) bool {
 		return step.IsQuery() && (step.Output.HasResult() || step.Output.Text != "")
 	}

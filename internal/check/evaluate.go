@@ -13,6 +13,7 @@ type subject struct {
 	*trace.Trace
 	earlier    []*trace.Trace // loaded only when the trace's own rows do not explain its figures
 	rephrasing *asking
+	numbers    *Result // what checking its figures gave, if the earlier turns cannot change that
 }
 
 func (t *subject) lacks(parts ...trace.Part) bool {
@@ -94,10 +95,14 @@ func (s *Service) subjectsOf(ctx context.Context, traces []trace.Trace, checks [
 	}
 	if at := slices.IndexFunc(checks, named(GroundedNumbers)); at >= 0 {
 		for i := range subjects {
-			if t := &subjects[i]; t.mayFollowUp() && needsEarlierTurns(t, tests{}.run(checks[at], t)) {
-				if err := s.addEarlierTurns(ctx, t); err != nil {
-					return nil, err
-				}
+			t := &subjects[i]
+			if !t.mayFollowUp() {
+				continue
+			}
+			if result := (tests{}).run(checks[at], t); !needsEarlierTurns(t, result) {
+				t.numbers = &result
+			} else if err := s.addEarlierTurns(ctx, t); err != nil {
+				return nil, err
 			}
 		}
 	}

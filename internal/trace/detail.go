@@ -50,10 +50,9 @@ func document(query *Step) string {
 	if query.Input.Title != "" {
 		doc.WriteString(query.Input.Title + "\n\n")
 	}
-	escape := strings.NewReplacer("|", `\|`, "\r\n", " ", "\n", " ", "\r", " ")
 	if columns := query.Output.Columns; len(columns) > 0 {
 		for _, column := range columns {
-			doc.WriteString("| " + escape.Replace(column.Name) + " ")
+			writeCell(&doc, column.Name)
 		}
 		doc.WriteString("|\n" + strings.Repeat("| --- ", len(columns)) + "|\n")
 	}
@@ -62,7 +61,7 @@ func document(query *Step) string {
 			if cell == nil {
 				doc.WriteString("| NULL ")
 			} else {
-				doc.WriteString("| " + escape.Replace(*cell) + " ")
+				writeCell(&doc, *cell)
 			}
 		}
 		doc.WriteString("|\n")
@@ -74,6 +73,13 @@ func document(query *Step) string {
 		doc.WriteString("\n(no rows)")
 	}
 	return strings.TrimSpace(doc.String())
+}
+
+func writeCell(doc *strings.Builder, text string) {
+	if strings.ContainsAny(text, "|\r\n") {
+		text = strings.NewReplacer("|", `\|`, "\r\n", " ", "\n", " ", "\r", " ").Replace(text)
+	}
+	doc.WriteString("| " + text + " ")
 }
 
 // Redact removes, from a trace that is private at the source, the answer and the comments, which may quote it.
