@@ -23,11 +23,26 @@ const (
 	abandonedAfter = time.Minute
 )
 
+// Packing rests many times as long as it worked. During a first load every week keeps changing, so each round goes
+// through all that is stored.
+const (
+	packing     = "pack turns for insights"
+	restPerWork = 30
+	longestRest = time.Minute
+)
+
 // chore is something that every replica does again and again. It is safe for several to do it at once.
 type chore struct {
 	name  string
 	every time.Duration
 	do    func(context.Context) error
+}
+
+func (c chore) rest(worked time.Duration) time.Duration {
+	if c.name != packing {
+		return c.every
+	}
+	return min(max(c.every, restPerWork*worked), longestRest)
 }
 
 func (a *App) chores() []chore {
@@ -36,7 +51,7 @@ func (a *App) chores() []chore {
 		{"read trace tables that are due", time.Second, a.readDueTables},
 		{"start the deliveries that are due", time.Second, a.exports.QueueDue},
 		{"refresh lapsed coverage", time.Second, a.refreshLapsed},
-		{"pack turns for insights", 5 * time.Second, a.insights.Pack},
+		{packing, 5 * time.Second, a.insights.Pack},
 		{"finish the built-in checks", time.Second, a.checks.FinishBuiltIns},
 		{"run the projects' own checks", time.Second, a.checks.RunExpressions},
 		{"ask the judge", time.Second, a.checks.RunJudges},
@@ -85,6 +100,7 @@ func (a *App) Close() {
 // repeat logs only the first of a series of failures: while the database is down, every round fails.
 func (a *App) repeat(ctx context.Context, c chore) {
 	for failing := false; ; {
+		start := time.Now()
 		err := c.do(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
 			a.log.Error("could not "+c.name+", and will keep trying", zap.Error(err))
@@ -93,7 +109,7 @@ func (a *App) repeat(ctx context.Context, c chore) {
 			a.metrics.ChoreFailed()
 		}
 		select {
-		case <-time.After(c.every):
+		case <-time.After(c.rest(time.Since(start))):
 		case <-ctx.Done():
 			return
 		}
