@@ -39,6 +39,7 @@ const (
 	// order of time, as after many backfills.
 	parts     = 20
 	batchSize = 500
+	loaders   = 3
 	// keepVariable names a directory in which loaded databases are kept for the next run.
 	keepVariable = "GENIETRAIL_BENCH_DATA"
 )
@@ -88,18 +89,28 @@ func load(b *testing.B, url string, turns int) {
 	must(b, postgres.Migrate(ctx, pool))
 	service, spaces := register(b, pool)
 
-	// Building the search index in one go shortens the wait. The last part goes into the live index, and leaves it a pending list.
-	var searchIndex string
-	must(b, pool.QueryRow(ctx, `SELECT pg_get_indexdef('traces_search'::regclass)`).Scan(&searchIndex))
-	exec("DROP INDEX traces_search")
-	var loaders errgroup.Group
-	loaders.SetLimit(2)
+	// Building the indexes in one go shortens the wait. The last part goes into live ones.
+	var searchIndex, otherIndexes, drop string
+	must(b, pool.QueryRow(ctx, `
+		SELECT pg_get_indexdef('traces_search'::regclass),
+		       string_agg(pg_get_indexdef(indexrelid), ';') FILTER (WHERE indexrelid <> 'traces_search'::regclass),
+		       'DROP INDEX ' || string_agg(indexrelid::regclass::text, ',')
+		FROM pg_index WHERE indrelid IN ('traces'::regclass, 'check_results'::regclass) AND NOT indisprimary`).Scan(&searchIndex, &otherIndexes, &drop))
+	exec(drop)
+	var work errgroup.Group
+	work.SetLimit(loaders)
 	for part := range parts - 1 {
-		loaders.Go(func() error { return loadPart(b, pool, part, turns/parts, spaces[part%workspaces]) })
+		work.Go(func() error { return loadPart(b, pool, part, turns/parts, spaces[part%workspaces]) })
 	}
-	must(b, loaders.Wait())
-	exec(searchIndex)
+	must(b, work.Wait())
+	work.Go(func() error {
+		_, err := pool.Exec(ctx, "SET LOCAL maintenance_work_mem = '512MB';"+searchIndex)
+		return err
+	})
+	exec(otherIndexes)
+	exec("ANALYZE check_results")
 	must(b, service.Settle(ctx))
+	must(b, work.Wait())
 	exec("VACUUM ANALYZE")
 	must(b, loadPart(b, pool, parts-1, turns/parts, spaces[workspaces-1]))
 	must(b, service.Settle(ctx))

@@ -4,6 +4,7 @@
 package query
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"regexp"
@@ -27,7 +28,9 @@ const (
 func TestMain(m *testing.M) { servicetest.Main(m) }
 
 func BenchmarkQuery(b *testing.B) {
-	for _, turns := range []int{10_000, 1_000_000} {
+	scale, err := strconv.ParseFloat(cmp.Or(os.Getenv("BENCH_SCALE"), "1"), 64)
+	must(b, err)
+	for _, turns := range slices.Compact([]int{10_000, max(int(1_000_000*scale), 10_000)}) {
 		b.Run(strconv.Itoa(turns), func(b *testing.B) { run(b, turns) })
 	}
 }
