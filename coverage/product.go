@@ -87,7 +87,7 @@ func (f productFacts) judge(now time.Time) (State, string) {
 	case f.TurnedOff:
 		return NotMonitored, turnOnRemedy
 	case f.conn.Status == inventory.StatusAuthenticationError:
-		return AuthenticationError, rejectedRemedy
+		return AuthenticationError, credentialRemedy(f.conn)
 	case f.Error != nil:
 		return failureState(connector.Cause(orZero(f.ErrorCause))), fmt.Sprintf("Reads fail since %s, because %s.", stamp(orZero(f.ErrorAt)), *f.Error)
 	case f.stopped(now):

@@ -45,7 +45,12 @@ func (s State) Gap() bool {
 	}, s)
 }
 
-const rejectedRemedy = "Databricks rejects the connection's credential. Replace it."
+func credentialRemedy(conn inventory.Connection) string {
+	if conn.CredentialLost() {
+		return "The connection's credential was lost with the secret key. Enter it again."
+	}
+	return "Databricks rejects the connection's credential. Replace it."
+}
 
 // Facts is all that a space's coverage follows from. A time that does not apply is zero.
 type Facts struct {
@@ -107,7 +112,7 @@ func (f Facts) blocked() (Verdict, bool) {
 	case !s.Registered():
 		return verdict(NotMonitored, "Register the space to import its conversations.")
 	case f.Connection.Status == inventory.StatusAuthenticationError:
-		return verdict(AuthenticationError, rejectedRemedy)
+		return verdict(AuthenticationError, "%s", credentialRemedy(f.Connection))
 	case !s.Readable():
 		return verdict(MissingCanManage, "In Databricks, share the space with genietrail's identity and grant it CAN MANAGE.")
 	case f.ListError != "":

@@ -10,6 +10,7 @@ import (
 	"github.com/genietrail/genietrail/connector"
 	"github.com/genietrail/genietrail/internal/jobs"
 	"github.com/genietrail/genietrail/internal/pace"
+	"github.com/genietrail/genietrail/internal/problem"
 )
 
 // clients keeps one client and one pacer per connection, so that its runs share an OAuth token and take turns.
@@ -26,6 +27,9 @@ type client struct {
 
 // Client returns the connection's client. Its requests count towards the step, if there is one, and wait for the connection's ceiling.
 func (s *Service) Client(conn Connection, step *jobs.Step, priority pace.Priority) (*connector.Client, error) {
+	if conn.CredentialLost() {
+		return nil, problem.Conflict(credentialLost)
+	}
 	s.clients.mu.Lock()
 	defer s.clients.mu.Unlock()
 	cached, known := s.clients.byID[conn.ID]

@@ -7,9 +7,7 @@ import (
 
 	"github.com/genietrail/genietrail/connector"
 	"github.com/genietrail/genietrail/coverage"
-	"github.com/genietrail/genietrail/internal/app"
 	fake "github.com/genietrail/genietrail/internal/fakeworkspace"
-	"github.com/genietrail/genietrail/internal/secret"
 	"github.com/genietrail/genietrail/inventory"
 	"github.com/genietrail/genietrail/policy"
 )
@@ -87,14 +85,4 @@ func TestTheServiceStartsWithTheRevokedCredentialOfADisconnectedWorkspace(t *tes
 	e.Workspace.RevokeCredential()
 	e.Must(e.App.ConnectAtStart(e.Ctx, connector.Config{Host: e.Host + "/", Credential: connector.Credential{Token: fake.DefaultToken}}, inventory.Input{}))
 	equal(t, "warnings", e.Logs.FilterMessageSnippet("a person disconnected it").Len(), 1)
-}
-
-func TestAnotherKeyIsRefused(t *testing.T) {
-	e, _ := withSpaces(t)
-	var err error
-	e.Config.Key, err = secret.ParseKey(secret.NewKey())
-	e.Must(err)
-	if _, err := app.New(e.Ctx, e.Config); err == nil || !strings.Contains(err.Error(), "GENIETRAIL_SECRET_KEY") {
-		t.Errorf("starting with another key gave %v", err)
-	}
 }

@@ -118,6 +118,9 @@ func (s *Service) Worker(work func(context.Context, *jobs.Step, Connection) (tim
 		if err != nil {
 			return 0, err
 		}
+		if conn.CredentialLost() {
+			return s.withoutCredential(ctx, step)
+		}
 		wait, err := work(ctx, step, conn)
 		if errors.Is(err, ErrChanged) {
 			return 0, nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/genietrail/genietrail/connector"
 	"github.com/genietrail/genietrail/internal/problem"
+	"github.com/genietrail/genietrail/internal/secret"
 )
 
 var workspaceIDForm = regexp.MustCompile(`^\d{1,20}$`)
@@ -148,21 +149,19 @@ type storedCredential struct {
 	ClientSecret string `json:"client_secret,omitempty"`
 }
 
-// credentialPurpose binds a sealed credential to its host, so that editing the stored host cannot send it elsewhere.
-func credentialPurpose(conn *Connection) string { return "credential for " + conn.Host }
-
+// setAccess binds the sealed credential to its host, so that editing the stored host cannot send it elsewhere.
 func (s *Service) setAccess(conn *Connection, a *access) {
 	conn.Host, conn.WorkspaceID, conn.AuthType = a.host, a.workspaceID, "pat"
 	if a.credential.Token == "" {
 		conn.AuthType = "oauth-m2m"
 	}
 	plain, _ := json.Marshal(storedCredential(a.credential)) // three strings
-	conn.sealedCredential = s.Key.Seal(plain, credentialPurpose(conn))
+	conn.sealedCredential = s.Key.Seal(plain, secret.Credential, conn.Host)
 	conn.Status, conn.LastError = StatusOK, nil
 }
 
 func (s *Service) credential(conn Connection) (connector.Credential, error) {
-	plain, err := s.Key.Open(conn.sealedCredential, credentialPurpose(&conn))
+	plain, err := s.Key.Open(conn.sealedCredential, secret.Credential, conn.Host)
 	if err != nil {
 		return connector.Credential{}, fmt.Errorf("decrypt the credential: %w", err)
 	}

@@ -3,8 +3,6 @@ package inventory
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -14,7 +12,6 @@ import (
 	"github.com/genietrail/genietrail/connector"
 	"github.com/genietrail/genietrail/internal/jobs"
 	"github.com/genietrail/genietrail/internal/secret"
-	"github.com/genietrail/genietrail/inventory/internal/db"
 )
 
 // Config is what a Service works with.
@@ -47,18 +44,4 @@ type Service struct {
 // New returns a Service.
 func New(cfg Config) *Service {
 	return &Service{Config: cfg, clients: clients{byID: map[string]client{}}}
-}
-
-const keyCheckPurpose = "key check"
-
-// CheckKey fails if the secret key is not the one that the database was first used with.
-func (s *Service) CheckKey(ctx context.Context) error {
-	sealed, err := db.New(s.Pool).KeyCheck(ctx, s.Key.Seal([]byte("genietrail"), keyCheckPurpose))
-	if err != nil {
-		return fmt.Errorf("check the secret key: %w", err)
-	}
-	if _, err := s.Key.Open(sealed, keyCheckPurpose); err != nil {
-		return errors.New("GENIETRAIL_SECRET_KEY is not the key that this database's credentials are encrypted with: start with the original key")
-	}
-	return nil
 }

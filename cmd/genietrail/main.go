@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -16,6 +15,8 @@ type commands struct {
 	Serve    serveCommand    `cmd:"" group:"Service" help:"Run the service: migrations, schedules, API and console."`
 	Demo     demoCommand     `cmd:"" group:"Service" help:"Run the service against a simulated company, in a throwaway database."`
 	Simulate simulateCommand `cmd:"" group:"Service" help:"Run only a simulated Databricks workspace, to connect a service to."`
+	Key      keyCommand      `cmd:"" group:"Service" help:"Rotate the secret key, or recover from losing it."`
+	DB       dbCommand       `cmd:"" name:"db" group:"Service" help:"Run pg_dump, pg_restore or psql on the private database."`
 
 	Connect     connectCommand     `cmd:"" group:"Workspaces" help:"Connect a Databricks workspace."`
 	Connections connectionsCommand `cmd:"" group:"Workspaces" help:"List, change or disconnect connections."`
@@ -36,7 +37,8 @@ type commands struct {
 	Completion completionCommand `cmd:"" help:"Print the completion script for bash, zsh or fish."`
 	Complete   completeCommand   `cmd:"" hidden:"" passthrough:""`
 
-	Version kong.VersionFlag `help:"Print the version."`
+	Version     versionCommand   `cmd:"" help:"Print the version."`
+	VersionFlag kong.VersionFlag `name:"version" help:"Print the version."`
 }
 
 func main() { os.Exit(run()) }
@@ -71,11 +73,4 @@ func newParser(ctx context.Context) *kong.Kong {
 		kong.PostBuild(describeFilterFlags),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

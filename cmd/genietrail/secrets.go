@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -12,32 +11,25 @@ import (
 
 const (
 	adminTokenFile = "admin-token"
-	secretKeyFile  = "secret-key"
 	minTokenLength = 8
 )
 
 type secrets struct {
 	adminToken string
 	tokenFile  string // where the token is kept, unless it came from the environment
-	key        secret.Key
+	keys       keys
 }
 
 // loadSecrets takes the admin token and the key from the settings. For the private database it makes up for a missing
 // one from the data directory.
 func loadSecrets(cfg serviceConfig) (secrets, error) {
 	s := secrets{adminToken: strings.TrimSpace(cfg.adminToken)}
-	key := strings.TrimSpace(cfg.secretKey)
-	if cfg.databaseURL != "" && (s.adminToken == "" || key == "") {
+	if cfg.databaseURL != "" && (s.adminToken == "" || strings.TrimSpace(cfg.secretKey) == "") {
 		return s, errors.New(`an external database needs GENIETRAIL_ADMIN_TOKEN and GENIETRAIL_SECRET_KEY. Make them once, and keep them safe:
   export GENIETRAIL_ADMIN_TOKEN=$(openssl rand -hex 24)
   export GENIETRAIL_SECRET_KEY=$(openssl rand -base64 32)`)
 	}
 	var err error
-	if s.adminToken == "" || key == "" {
-		if err := os.MkdirAll(cfg.dataDir, 0o700); err != nil {
-			return s, fmt.Errorf("make the data directory: %w", err)
-		}
-	}
 	if s.adminToken == "" {
 		s.tokenFile = filepath.Join(cfg.dataDir, adminTokenFile)
 		if s.adminToken, err = secret.FromFile(s.tokenFile, secret.NewToken); err != nil {
@@ -50,13 +42,6 @@ func loadSecrets(cfg serviceConfig) (secrets, error) {
 	if token := cfg.metricsToken; token != "" && (len(token) < minTokenLength || token == s.adminToken) {
 		return s, fmt.Errorf("GENIETRAIL_METRICS_TOKEN needs at least %d characters, and must differ from the admin token: make one with openssl rand -hex 24", minTokenLength)
 	}
-	if key == "" {
-		if key, err = secret.FromFile(filepath.Join(cfg.dataDir, secretKeyFile), secret.NewKey); err != nil {
-			return s, err
-		}
-	}
-	if s.key, err = secret.ParseKey(key); err != nil {
-		return s, fmt.Errorf("GENIETRAIL_SECRET_KEY: %w", err)
-	}
-	return s, nil
+	s.keys, err = loadKeys(cfg)
+	return s, err
 }

@@ -17,10 +17,9 @@ import (
 )
 
 type serveCommand struct {
-	DatabaseURL string        `name:"database-url" env:"GENIETRAIL_DATABASE_URL" placeholder:"URL" help:"An external PostgreSQL. Default: a private one, in the data directory."`
-	DataDir     string        `env:"GENIETRAIL_DATA_DIR" placeholder:"DIR" help:"Where the private database, its admin token and its key are kept. Default: the platform's state directory."`
-	PublicURL   string        `name:"public-url" env:"GENIETRAIL_PUBLIC_URL" placeholder:"URL" help:"Where people reach the console, for the links in alerts. Default: the listen address, under the certificate's name if there is one."`
-	LogLevel    zapcore.Level `env:"GENIETRAIL_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
+	storage
+	PublicURL string        `name:"public-url" env:"GENIETRAIL_PUBLIC_URL" placeholder:"URL" help:"Where people reach the console, for the links in alerts. Default: the listen address, under the certificate's name if there is one."`
+	LogLevel  zapcore.Level `env:"GENIETRAIL_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
 	listenFlags
 
 	Profile     string  `group:"Workspace to connect" placeholder:"NAME" help:"A profile of .databrickscfg. Default: DATABRICKS_HOST and its credential, if set."`
@@ -46,11 +45,12 @@ func (c serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cfg := serviceConfig{
-		databaseURL: strings.TrimSpace(c.DatabaseURL), dataDir: c.DataDir, network: c.listenFlags, log: newLogger(c.LogLevel),
-		adminToken: os.Getenv("GENIETRAIL_ADMIN_TOKEN"), secretKey: os.Getenv("GENIETRAIL_SECRET_KEY"),
-		metricsToken: cleanSecret(os.Getenv("GENIETRAIL_METRICS_TOKEN")),
+	cfg, err := c.config()
+	if err != nil {
+		return err
 	}
+	cfg.network, cfg.log, cfg.adminToken = c.listenFlags, newLogger(c.LogLevel), os.Getenv("GENIETRAIL_ADMIN_TOKEN")
+	cfg.metricsToken = cleanSecret(os.Getenv("GENIETRAIL_METRICS_TOKEN"))
 	if cfg.publicURL, err = parse.BaseURL(c.PublicURL); err != nil {
 		return fmt.Errorf("--public-url: %w", err)
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/genietrail/genietrail/internal/app"
 	"github.com/genietrail/genietrail/internal/console"
 	"github.com/genietrail/genietrail/internal/postgres"
+	"github.com/genietrail/genietrail/internal/secret"
 )
 
 const (
@@ -37,6 +38,8 @@ type serviceConfig struct {
 	network               listenFlags
 	publicURL             string
 	adminToken, secretKey string
+	oldSecretKey          string
+	dropSecrets           bool // if neither key is the database's
 	metricsToken          string
 	log                   *zap.Logger
 	// prepare runs before any request is served, and alongside while they are. An error from either ends the service.
@@ -48,6 +51,8 @@ type service struct {
 	app     *app.App
 	url     string
 	gateway *postgres.Gateway
+	// retiredKeyFile keeps the generated key that open has replaced.
+	retiredKeyFile string
 }
 
 // runService runs the service until ctx ends, or until something that it cannot do without fails.
@@ -57,11 +62,6 @@ func runService(ctx context.Context, cfg serviceConfig) (err error) {
 	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
-	}
-	if cfg.dataDir == "" && cfg.databaseURL == "" {
-		if cfg.dataDir, err = postgres.DefaultDataDir(); err != nil {
-			return err
-		}
 	}
 	s := &service{}
 	if s.secrets, err = loadSecrets(cfg); err != nil {
@@ -102,13 +102,7 @@ func (s *service) run(ctx context.Context, cfg serviceConfig, listener endpoint)
 		return err
 	}
 	defer closeBriefly(pool)
-	if err := postgres.Migrate(ctx, pool); err != nil {
-		return err
-	}
-	if s.app, err = app.New(ctx, app.Config{Getenv: os.Getenv,
-		Pool: pool, Now: time.Now, Log: cfg.log, Key: s.key, AdminToken: s.adminToken, Gateway: s.gateway,
-		PublicURL: cmp.Or(cfg.publicURL, s.url), Version: version(), MetricsToken: cfg.metricsToken,
-	}); err != nil {
+	if err := s.open(ctx, cfg, pool); err != nil {
 		return err
 	}
 	if err := cfg.prepare(ctx, s); err != nil {
@@ -120,9 +114,29 @@ func (s *service) run(ctx context.Context, cfg serviceConfig, listener endpoint)
 
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.app.Run(running) })
+	group.Go(func() error { return s.app.WatchKey(running) })
 	group.Go(func() error { return serveHTTP(running, listener, listener.noteClient(mux), cfg.log) })
 	group.Go(func() error { return cfg.alongside(running, s) })
 	return group.Wait()
+}
+
+// open brings the database up to this release and this key, and makes the app.
+func (s *service) open(ctx context.Context, cfg serviceConfig, pool *pgxpool.Pool) (err error) {
+	if err := postgres.Migrate(ctx, pool); err != nil {
+		return err
+	}
+	s.app, err = app.New(ctx, app.Config{Getenv: os.Getenv,
+		Pool: pool, Now: time.Now, Log: cfg.log, AdminToken: s.adminToken, Gateway: s.gateway,
+		Key: s.keys.key, KeyChange: app.KeyChange{From: s.keys.old, DropSecrets: cfg.dropSecrets},
+		PublicURL: cmp.Or(cfg.publicURL, s.url), Version: version(), MetricsToken: cfg.metricsToken,
+	})
+	if errors.Is(err, secret.ErrOtherKey) {
+		return s.keys.mismatch()
+	}
+	if err == nil {
+		s.retiredKeyFile, err = s.keys.settle()
+	}
+	return err
 }
 
 // unlessInterrupted drops the error of work that was asked to stop, be it while the service was still starting.

@@ -16,6 +16,7 @@ import (
 	"github.com/genietrail/genietrail/internal/alert/internal/db"
 	"github.com/genietrail/genietrail/internal/outbound"
 	"github.com/genietrail/genietrail/internal/problem"
+	"github.com/genietrail/genietrail/internal/secret"
 )
 
 // The kinds of channel.
@@ -24,7 +25,7 @@ const (
 	Slack   = "slack"
 )
 
-const secretsPurpose = "alert channel"
+const urlLost = "the channel's URL was lost with the secret key: enter it again"
 
 // Channel is somewhere that messages go. Its URL is a secret, and is never read back.
 type Channel struct {
@@ -77,7 +78,15 @@ func (s *Service) UpdateChannel(ctx context.Context, tx pgx.Tx, id string, in Ch
 	if err != nil {
 		return Channel{}, channelError(id, err)
 	}
-	secrets, err := s.open(row)
+	var secrets channelSecrets
+	switch {
+	case !secret.Lost(row.Secrets):
+		secrets, err = s.open(row)
+	case in.URL != nil:
+		in.RotateSecret = in.RotateSecret || row.Kind == Webhook
+	case in.RotateSecret:
+		err = problem.Invalid("url", urlLost)
+	}
 	if err != nil {
 		return Channel{}, err
 	}
@@ -96,7 +105,9 @@ func (s *Service) saveChannel(ctx context.Context, tx pgx.Tx, row db.AlertChanne
 	if err := in.apply(&row, &secrets); err != nil {
 		return Channel{}, err
 	}
-	row.Secrets = s.Key.Seal(encode(secrets), secretsPurpose)
+	if secrets.URL != "" { // or it is still lost
+		row.Secrets = s.Key.Seal(encode(secrets), secret.ChannelSecrets, "")
+	}
 	if err := db.New(tx).SaveChannel(ctx, db.SaveChannelParams(row)); err != nil {
 		return Channel{}, fmt.Errorf("store an alert channel: %w", err)
 	}
@@ -192,6 +203,9 @@ func channelError(id string, err error) error {
 
 func channelOf(row db.ListChannelsRow) Channel {
 	c := row.AlertChannel
+	if secret.Lost(c.Secrets) {
+		row.LastError = new(urlLost)
+	}
 	return Channel{
 		ID: c.ID, Name: c.Name, Kind: c.Kind, Origin: c.Origin, Enabled: c.Enabled, CreatedAt: c.CreatedAt,
 		Pending: row.Pending, LastAttemptAt: row.LastAttemptAt, LastError: row.LastError,
@@ -199,7 +213,10 @@ func channelOf(row db.ListChannelsRow) Channel {
 }
 
 func (s *Service) open(row db.AlertChannel) (secrets channelSecrets, err error) {
-	plain, err := s.Key.Open(row.Secrets, secretsPurpose)
+	if secret.Lost(row.Secrets) {
+		return secrets, errors.New(urlLost)
+	}
+	plain, err := s.Key.Open(row.Secrets, secret.ChannelSecrets, "")
 	if err == nil {
 		err = json.Unmarshal(plain, &secrets)
 	}

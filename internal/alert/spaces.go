@@ -98,11 +98,14 @@ func findRejectedCredentials(ctx context.Context, tx pgx.Tx, _ []Rule) ([]Findin
 	connections, err := db.New(tx).TroubledConnections(ctx)
 	var findings []Finding
 	for _, conn := range connections {
-		path := "/connections/" + conn.ID + "#credential"
+		path, summary := "/connections/"+conn.ID+"#credential", "Databricks rejects the credential of "+conn.Name
+		if conn.CredentialLost {
+			summary = "The credential of " + conn.Name + " was lost with the secret key"
+		}
 		findings = append(findings, Finding{
 			Topic: Topic{
 				Key: conn.ID, Path: path, Advice: "Replace the credential. The syncs then catch up.",
-				Summary: func(int) string { return "Databricks rejects the credential of " + conn.Name },
+				Summary: func(int) string { return summary },
 			},
 			Subject:      Subject{ID: conn.ID, Name: conn.Name, Detail: count(len(conn.ProjectIds), "registered space") + " not being read", Path: path},
 			ProjectIDs:   conn.ProjectIds,

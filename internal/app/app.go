@@ -34,6 +34,7 @@ type Config struct {
 	Now        func() time.Time
 	Log        *zap.Logger
 	Key        secret.Key
+	KeyChange  KeyChange
 	AdminToken string
 	PublicURL  string // where people reach the console, for the links in alerts
 	Connector  connector.Options
@@ -55,6 +56,9 @@ type App struct {
 	metrics *metrics.Metrics
 	probes  singleflight.Group
 
+	key        secret.Key
+	keyOutcome KeyOutcome
+
 	access    *access.Service
 	runs      *jobs.Runner
 	inventory *inventory.Service
@@ -68,9 +72,9 @@ type App struct {
 	alerts    *alert.Service
 }
 
-// New wires the packages together. It fails if the key is not this database's.
+// New wires the packages together. It returns secret.ErrOtherKey if the key is not this database's, and may not become so.
 func New(ctx context.Context, cfg Config) (*App, error) {
-	a := &App{pool: cfg.Pool, clock: cfg.Now, log: cfg.Log, gateway: cfg.Gateway}
+	a := &App{pool: cfg.Pool, clock: cfg.Now, log: cfg.Log, gateway: cfg.Gateway, key: cfg.Key}
 	a.metrics = a.newMetrics(cfg.Version)
 	cfg.Connector.Observe = a.metrics.Attempted
 	var err error
@@ -104,7 +108,7 @@ func New(ctx context.Context, cfg Config) (*App, error) {
 	a.runs.Handle(sync.CatchUp, jobs.Worker{Step: a.inventory.Worker(a.sync.Step), Background: true})
 	a.runs.Handle(sync.Backfill, jobs.Worker{Step: a.inventory.Worker(a.sync.Step), Background: true})
 	a.runs.Handle(check.History, jobs.Worker{Step: a.checks.HistoryStep, Background: true})
-	return a, a.inventory.CheckKey(ctx)
+	return a, a.adoptKey(ctx, cfg.KeyChange)
 }
 
 // Now is the one clock: in UTC, and as precise as PostgreSQL, so that a time reads back as it was written.
@@ -116,6 +120,9 @@ func (a *App) change(ctx context.Context, caller access.Caller, deed access.Deed
 		return err
 	}
 	return pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error {
+		if err := a.holdKey(ctx, tx); err != nil {
+			return err
+		}
 		if err := action(tx, &deed); err != nil {
 			return err
 		}

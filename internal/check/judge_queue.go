@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/genietrail/genietrail/internal/check/internal/db"
+	"github.com/genietrail/genietrail/internal/secret"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
@@ -76,7 +77,7 @@ func (s *Service) RunJudges(ctx context.Context) error {
 			return db.New(s.Pool).DropJudgements(ctx, "The judge was turned off.", s.Now())
 		case judge.CountedDay.Equal(s.today()) && judge.Requests >= judge.DailyCap:
 			return db.New(s.Pool).DropJudgements(ctx, capReached, s.Now())
-		case judge.PausedUntil.After(s.Now()):
+		case judge.PausedUntil.After(s.Now()) || secret.Lost(judge.Endpoint):
 			return nil
 		}
 		claimed, err := db.New(s.Pool).ClaimJudgements(ctx, s.Now().Add(judgementLease), s.Now(), judgesAtOnce)

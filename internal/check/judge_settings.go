@@ -13,10 +13,11 @@ import (
 	"github.com/genietrail/genietrail/internal/check/internal/db"
 	"github.com/genietrail/genietrail/internal/outbound"
 	"github.com/genietrail/genietrail/internal/problem"
+	"github.com/genietrail/genietrail/internal/secret"
 )
 
 const (
-	endpointPurpose = "judge endpoint"
+	endpointLost    = "the judge's URL and API key were lost with the secret key: enter them again"
 	completionsPath = "chat/completions"
 	maxDailyCap     = 1_000_000
 	day             = 24 * time.Hour
@@ -49,10 +50,10 @@ type JudgeInput struct {
 type endpoint struct{ URL, APIKey string }
 
 func (s *Service) endpointOf(row db.Judge) (e endpoint, err error) {
-	if row.Endpoint == nil {
+	if len(row.Endpoint) == 0 {
 		return e, nil
 	}
-	plain, err := s.Key.Open(row.Endpoint, endpointPurpose)
+	plain, err := s.Key.Open(row.Endpoint, secret.JudgeEndpoint, "")
 	if err == nil {
 		err = json.Unmarshal(plain, &e)
 	}
@@ -77,6 +78,9 @@ func (s *Service) judgeIn(ctx context.Context, conn db.DBTX) (Judge, error) {
 		Enabled: row.Enabled, Model: row.Model, HasAPIKey: e.APIKey != "",
 		SampleRate: row.SampleRate, DailyCap: int(row.DailyCap), SendRows: row.SendRows, LastError: row.LastError,
 	}
+	if secret.Lost(row.Endpoint) {
+		judge.LastError = new(endpointLost)
+	}
 	judge.URL, _, _ = strings.Cut(e.URL, "?")
 	if row.CountedDay.Equal(s.today()) {
 		judge.RequestsToday = int(row.Requests)
@@ -98,9 +102,15 @@ func (s *Service) SetJudge(ctx context.Context, tx pgx.Tx, in JudgeInput) (Judge
 		return Judge{}, err
 	}
 	dailyCap := or(in.DailyCap, int(row.DailyCap))
-	plain, _ := json.Marshal(e) // plain values
+	switch {
+	case e.URL != "" || !secret.Lost(row.Endpoint):
+		plain, _ := json.Marshal(e) // plain values
+		row.Endpoint = s.Key.Seal(plain, secret.JudgeEndpoint, "")
+	case e.APIKey != "":
+		return Judge{}, problem.Invalid("url", endpointLost)
+	}
 	p := db.SaveJudgeParams{
-		Enabled: or(in.Enabled, row.Enabled), Endpoint: s.Key.Seal(plain, endpointPurpose), Model: strings.TrimSpace(or(in.Model, row.Model)),
+		Enabled: or(in.Enabled, row.Enabled), Endpoint: row.Endpoint, Model: strings.TrimSpace(or(in.Model, row.Model)),
 		SampleRate: or(in.SampleRate, row.SampleRate), DailyCap: int32(dailyCap), SendRows: or(in.SendRows, row.SendRows),
 	}
 	switch {

@@ -617,7 +617,7 @@ func channelView(r *request, c alert.Channel, rules []alert.Rule, n names) templ
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Form(path, "Save", nil).Render(templ.WithChildren(ctx, templ_7745c5c3_Var25), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Form(path, "Save", inPlace("main")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var25), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

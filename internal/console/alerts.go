@@ -125,8 +125,12 @@ func updateChannel(r *request) error {
 	if strings.TrimSpace(r.FormValue("url")) != "" {
 		in.URL = r.text("url")
 	}
-	if _, err := r.app.UpdateAlertChannel(r.ctx, r.caller, r.PathValue("id"), in); err != nil {
+	channel, err := r.app.UpdateAlertChannel(r.ctx, r.caller, r.PathValue("id"), in)
+	if err != nil {
 		return err
+	}
+	if channel.Secret != "" { // the old one was lost with the secret key
+		return r.channelPage(channel)
 	}
 	return r.done(channelPath(r.PathValue("id")), "Saved the channel.")
 }

@@ -163,7 +163,7 @@ func statusLabel(status inventory.Status) string {
 	case inventory.StatusOK:
 		return "Connected"
 	case inventory.StatusAuthenticationError:
-		return "Credential rejected"
+		return "New credential needed"
 	}
 	return "Requests fail"
 }

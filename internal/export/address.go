@@ -120,6 +120,12 @@ func (a *address) shown() string {
 	return shown
 }
 
+func (a *address) host() string {
+	_, rest, _ := strings.Cut(a.shown(), "://")
+	host, _, _ := strings.Cut(rest, "/")
+	return host
+}
+
 // base is what an API's paths are added to.
 func (a *address) base() string { return strings.TrimSuffix(a.shown(), "/") }
 

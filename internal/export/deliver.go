@@ -114,6 +114,9 @@ func (s *Service) DeliverStep(ctx context.Context, step *jobs.Step) (time.Durati
 		if len(parcels) == 0 {
 			return 0, pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return step.Finish(ctx, tx, jobs.Succeeded, "") })
 		}
+		if d.lost() {
+			return 0, s.backOff(ctx, step, d, &outage{error: errors.New(addressLost)})
+		}
 		err = s.deliverAll(ctx, step, d, parcels)
 		if down, ok := errors.AsType[*outage](err); ok && ctx.Err() == nil {
 			return 0, s.backOff(ctx, step, d, down)
@@ -297,6 +300,9 @@ func (s *Service) Test(ctx context.Context, id string) (TestResult, error) {
 	d, err := s.find(ctx, s.Pool, id)
 	if err != nil {
 		return TestResult{}, err
+	}
+	if d.lost() {
+		return TestResult{Error: new(addressLost)}, nil
 	}
 	if failure := s.receiverOf(d).test(ctx); failure != nil {
 		return TestResult{Error: new(failure.Error())}, nil //nolint:nilerr // the failure is the result

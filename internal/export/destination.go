@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/genietrail/genietrail/internal/export/internal/db"
 	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
+	"github.com/genietrail/genietrail/internal/secret"
 )
 
 // Kind is the protocol that a destination speaks.
@@ -31,6 +33,7 @@ const (
 	// defaultSettle is longer than a sync, so that a prompt rating travels with its trace.
 	defaultSettle = 20 * time.Minute
 	maxNameLength = 200
+	addressLost   = "the destination's URL and headers were lost with the secret key: enter them again"
 )
 
 // Input is a destination as an admin writes it. In a change, a field that is left out keeps its value.
@@ -72,6 +75,9 @@ type destination struct {
 	db.Destination
 	address address
 }
+
+// lost reports whether the address went with the secret key, and has not been entered again.
+func (d destination) lost() bool { return secret.Lost(d.Address) && d.address.URL == "" }
 
 func (d destination) settle() time.Duration { return time.Duration(d.SettleSeconds) * time.Second }
 
@@ -122,9 +128,12 @@ func (s *Service) save(ctx context.Context, tx pgx.Tx, d destination, in Input) 
 	if err := d.apply(in, s.Getenv); err != nil {
 		return Destination{}, err
 	}
-	plain, _ := json.Marshal(d.address) // strings
+	if !d.lost() {
+		plain, _ := json.Marshal(d.address) // strings
+		d.Address = s.Key.Seal(plain, secret.DestinationAddress, d.ID)
+	}
 	err := db.New(tx).SaveDestination(ctx, db.SaveDestinationParams{
-		ID: d.ID, Kind: d.Kind, Name: d.Name, Address: s.Key.Seal(plain, purpose(d.ID)), ProjectID: d.ProjectID,
+		ID: d.ID, Kind: d.Kind, Name: d.Name, Address: d.Address, ProjectID: d.ProjectID,
 		SettleSeconds: d.SettleSeconds, IncludeRows: d.IncludeRows, Paused: d.Paused, Now: s.Now(),
 	})
 	if err != nil {
@@ -134,9 +143,15 @@ func (s *Service) save(ctx context.Context, tx pgx.Tx, d destination, in Input) 
 }
 
 func (d *destination) apply(in Input, getenv func(string) string) error {
-	if err := d.address.apply(Kind(d.Kind), in, getenv); err != nil {
-		return err
+	switch {
+	case !d.lost() || strings.TrimSpace(in.URL) != "": // a lost URL gets no default, which might be another receiver
+		if err := d.address.apply(Kind(d.Kind), in, getenv); err != nil {
+			return err
+		}
+	case in.Headers != nil:
+		return problem.Invalid("url", addressLost)
 	}
+	formerName := d.Name
 	if in.Settle != nil {
 		settle, err := parse.Duration(*in.Settle)
 		if zero := word(*in.Settle); err != nil && zero != "0" && zero != "0s" {
@@ -151,7 +166,7 @@ func (d *destination) apply(in Input, getenv func(string) string) error {
 		return problem.Invalid("name", "a name has at most %d characters", maxNameLength)
 	}
 	if d.Name == "" {
-		d.Name = strings.Split(d.address.shown(), "/")[2]
+		d.Name = cmp.Or(d.address.host(), formerName)
 	}
 	if in.IncludeRows != nil {
 		d.IncludeRows = *in.IncludeRows
@@ -204,6 +219,9 @@ func present(ctx context.Context, conn db.DBTX, d destination) (Destination, err
 	if err != nil {
 		return Destination{}, fmt.Errorf("count the destination's backlog: %w", err)
 	}
+	if d.lost() {
+		d.LastError = new(addressLost)
+	}
 	return Destination{
 		ID: d.ID, Kind: Kind(d.Kind), Name: d.Name, URL: d.address.shown(), Gzip: d.address.Gzip,
 		HeaderNames: append([]string{}, slices.Sorted(maps.Keys(d.address.Headers))...),
@@ -231,8 +249,10 @@ func (s *Service) load(ctx context.Context, conn db.DBTX, id string) ([]destinat
 	}
 	found := make([]destination, len(rows))
 	for i, row := range rows {
-		found[i].Destination = row
-		plain, err := s.Key.Open(row.Address, purpose(row.ID))
+		if found[i].Destination = row; secret.Lost(row.Address) {
+			continue
+		}
+		plain, err := s.Key.Open(row.Address, secret.DestinationAddress, row.ID)
 		if err == nil {
 			err = json.Unmarshal(plain, &found[i].address)
 		}
@@ -242,7 +262,5 @@ func (s *Service) load(ctx context.Context, conn db.DBTX, id string) ([]destinat
 	}
 	return found, nil
 }
-
-func purpose(id string) string { return "destination " + id }
 
 func word(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }

@@ -39,6 +39,9 @@ type Handler func(ctx context.Context, step *Step) (wait time.Duration, err erro
 // Step is a run while a handler works on it.
 type Step struct {
 	Run
+	// Background is that of its kind's Worker.
+	Background bool
+
 	now      func() time.Time
 	requests atomic.Int64 // not yet stored
 }
@@ -107,7 +110,7 @@ func (r *Runner) work(ctx context.Context, id string, jobID int64) (ended bool, 
 	case err != nil:
 		return false, 0, fmt.Errorf("start a run: %w", err)
 	default:
-		step := &Step{Run: runOf(row), now: r.now}
+		step := &Step{Run: runOf(row), Background: r.kinds[Kind(row.Kind)].Background, now: r.now}
 		if wait, err = r.step(ctx, step); err != nil {
 			return false, r.setBack(ctx, step), err
 		}

@@ -17,6 +17,7 @@ import (
 )
 
 const (
+	homeName    = "postgres"
 	clusterName = "data"
 	// draftName is where a cluster is built. It is never served, so it alone may be erased.
 	draftName = "data.incomplete"

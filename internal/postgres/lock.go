@@ -18,6 +18,9 @@ import (
 
 const orphanPatience = time.Minute
 
+// ErrInUse means that another process has the data directory.
+var ErrInUse = errors.New("another genietrail is using")
+
 // lockDataDir keeps other instances out of dataDir until the file is closed or this process ends.
 func lockDataDir(dataDir string) (*os.File, error) {
 	if err := os.MkdirAll(dataDir, 0o700); err != nil {
@@ -32,7 +35,7 @@ func lockDataDir(dataDir string) (*os.File, error) {
 		return file, nil
 	}
 	if err == nil {
-		err = fmt.Errorf("another genietrail is using %s: stop it, choose another --data-dir, or give replicas one GENIETRAIL_DATABASE_URL", dataDir)
+		err = fmt.Errorf("%w %s: stop it, choose another --data-dir, or give replicas one GENIETRAIL_DATABASE_URL", ErrInUse, dataDir)
 	}
 	return nil, errors.Join(err, file.Close())
 }

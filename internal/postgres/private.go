@@ -34,6 +34,7 @@ const (
 
 // Server is a PostgreSQL that runs as our child.
 type Server struct {
+	bin       string
 	socketDir string
 	process   *child.Process
 	gateway   *Gateway
@@ -100,7 +101,7 @@ func (s *Server) start(ctx context.Context, dataDir string, log *zap.Logger) err
 		return err
 	}
 	s.releases = append(s.releases, lock.Close)
-	home, err := child.OpenDir(filepath.Join(dataDir, "postgres"))
+	home, err := child.OpenDir(filepath.Join(dataDir, homeName))
 	if err != nil {
 		return err
 	}
@@ -108,15 +109,14 @@ func (s *Server) start(ctx context.Context, dataDir string, log *zap.Logger) err
 	if err := reclaim(ctx, home, log); err != nil {
 		return err
 	}
-	bin, err := prepareCluster(ctx, home, log)
-	if err != nil {
+	if s.bin, err = prepareCluster(ctx, home, log); err != nil {
 		return err
 	}
 	socketDir, err := s.placeSocket(home)
 	if err != nil {
 		return err
 	}
-	cmd := home.Command(filepath.Join(bin, "postgres"), serverArguments(home, socketDir)...)
+	cmd := home.Command(filepath.Join(s.bin, "postgres"), serverArguments(home, socketDir)...)
 	if s.process, err = child.Start(ctx, cmd, "database system is ready to accept connections", serverLog(log)); err != nil {
 		return fmt.Errorf("in %s: %w", home.Name(), err)
 	}
@@ -132,16 +132,22 @@ func (s *Server) start(ctx context.Context, dataDir string, log *zap.Logger) err
 	return nil
 }
 
-// placeSocket chooses the socket's directory, and returns the server's path to it. Where home will not do, the choice
-// is still the same at every start, so that a saved URL keeps working.
-func (s *Server) placeSocket(home *child.Dir) (string, error) {
+// socketDirOf chooses the socket's directory. Where home will not do, the choice is still the same at every start, so
+// that a saved URL keeps working.
+func socketDirOf(home string) string {
 	// Both the server and its clients read the directory as a list.
-	if len(filepath.Join(home.Name(), socketName)) <= maxSocketPath && !strings.ContainsAny(home.Name(), `,"`) {
-		s.socketDir = home.Name()
+	if len(filepath.Join(home, socketName)) <= maxSocketPath && !strings.ContainsAny(home, `,"`) {
+		return home
+	}
+	sum := sha256.Sum256([]byte(home))
+	return fmt.Sprintf("/tmp/genietrail-%x", sum[:8])
+}
+
+// placeSocket prepares the socket's directory, and returns the server's path to it.
+func (s *Server) placeSocket(home *child.Dir) (string, error) {
+	if s.socketDir = socketDirOf(home.Name()); s.socketDir == home.Name() {
 		return home.Inside(), home.Chmod(0o700)
 	}
-	sum := sha256.Sum256([]byte(home.Name()))
-	s.socketDir = fmt.Sprintf("/tmp/genietrail-%x", sum[:8])
 	if err := home.MakePrivate(s.socketDir); err != nil {
 		return "", err
 	}

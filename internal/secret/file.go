@@ -46,6 +46,21 @@ func create(path, content string) error {
 	if err := os.Link(draft.Name(), path); err != nil {
 		return err
 	}
+	return syncDir(dir)
+}
+
+// Succeed puts the file at next in path's place, and keeps what was there at retired. path is whole throughout.
+func Succeed(path, next, retired string) error {
+	if err := os.Link(path, retired); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	if err := os.Rename(next, path); err != nil {
+		return err
+	}
+	return syncDir(filepath.Dir(path))
+}
+
+func syncDir(dir string) error {
 	parent, err := os.Open(dir)
 	if err != nil {
 		return err

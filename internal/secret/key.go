@@ -47,14 +47,14 @@ func ParseKey(encoded string) (Key, error) {
 	return Key{aead}, nil
 }
 
-// Seal encrypts plain. The result opens only for the same purpose, so one stored secret cannot stand in for another.
-func (k Key) Seal(plain []byte, purpose string) []byte {
-	return k.aead.Seal(nil, nil, plain, []byte(purpose))
+// Seal encrypts plain. The result opens only for the same column and owner, so one stored secret cannot stand in for another.
+func (k Key) Seal(plain []byte, column Column, owner string) []byte {
+	return k.aead.Seal(nil, nil, plain, column.purpose(owner))
 }
 
 // Open decrypts what Seal returned.
-func (k Key) Open(sealed []byte, purpose string) ([]byte, error) {
-	plain, err := k.aead.Open(nil, nil, sealed, []byte(purpose))
+func (k Key) Open(sealed []byte, column Column, owner string) ([]byte, error) {
+	plain, err := k.aead.Open(nil, nil, sealed, column.purpose(owner))
 	if err != nil {
 		return nil, ErrWrongKey
 	}

@@ -28,33 +28,36 @@ func mustKey(t *testing.T, encoded string) secret.Key {
 func TestSealedValueOpensOnlyUnchanged(t *testing.T) {
 	key, other := mustKey(t, secret.NewKey()), mustKey(t, secret.NewKey())
 	rapid.Check(t, func(t *rapid.T) {
-		plain, purpose := rapid.SliceOf(rapid.Byte()).Draw(t, "plain"), rapid.String().Draw(t, "purpose")
-		sealed := key.Seal(plain, purpose)
-		if got, err := key.Open(sealed, purpose); err != nil || !bytes.Equal(got, plain) {
+		plain, owner := rapid.SliceOf(rapid.Byte()).Draw(t, "plain"), rapid.String().Draw(t, "owner")
+		sealed := key.Seal(plain, secret.Credential, owner)
+		if got, err := key.Open(sealed, secret.Credential, owner); err != nil || !bytes.Equal(got, plain) {
 			t.Fatalf("Open = %x, %v", got, err)
 		}
-		if bytes.Equal(sealed, key.Seal(plain, purpose)) {
+		if bytes.Equal(sealed, key.Seal(plain, secret.Credential, owner)) {
 			t.Fatal("a nonce was used twice")
 		}
-		refuses := func(why string, key secret.Key, sealed []byte, purpose string) {
-			if _, err := key.Open(sealed, purpose); !errors.Is(err, secret.ErrWrongKey) {
+		refuses := func(why string, key secret.Key, sealed []byte, owner string) {
+			if _, err := key.Open(sealed, secret.Credential, owner); !errors.Is(err, secret.ErrWrongKey) {
 				t.Fatalf("%s: %v", why, err)
 			}
 		}
+		if _, err := key.Open(sealed, secret.DestinationAddress, owner); err == nil {
+			t.Fatal("it opened for another column")
+		}
 		at := rapid.IntRange(0, len(sealed)-1).Draw(t, "at")
-		refuses("another key", other, sealed, purpose)
-		refuses("another purpose", key, sealed, purpose+"x")
-		refuses("cut short", key, sealed[:at], purpose)
+		refuses("another key", other, sealed, owner)
+		refuses("another owner", key, sealed, owner+"x")
+		refuses("cut short", key, sealed[:at], owner)
 		sealed[at] ^= 1
-		refuses("a flipped bit", key, sealed, purpose)
+		refuses("a flipped bit", key, sealed, owner)
 	})
 }
 
 func TestParseKey(t *testing.T) {
 	encoded := strings.Repeat("+/", 21) + "A="
-	sealed := mustKey(t, encoded).Seal([]byte("x"), "test")
+	sealed := mustKey(t, encoded).Seal([]byte("x"), secret.Credential, "test")
 	for _, spelling := range []string{"\uFEFF " + encoded + "\r\n", strings.Repeat("-_", 21) + "A"} {
-		if _, err := mustKey(t, spelling).Open(sealed, "test"); err != nil {
+		if _, err := mustKey(t, spelling).Open(sealed, secret.Credential, "test"); err != nil {
 			t.Errorf("%q: %v", spelling, err)
 		}
 	}

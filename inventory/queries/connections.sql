@@ -1,8 +1,3 @@
--- name: KeyCheck :one
-INSERT INTO installation (key_check) VALUES (@sealed)
-ON CONFLICT (only_row) DO UPDATE SET only_row = true
-RETURNING key_check;
-
 -- name: LockConnection :exec
 SELECT pg_advisory_xact_lock(1, hashtext(@id::text));
 
@@ -58,6 +53,9 @@ DELETE FROM connections WHERE id = @id;
 
 -- name: SetStatus :exec
 UPDATE connections SET status = @status, last_error = @last_error WHERE id = @id;
+
+-- name: LoseCredential :exec
+UPDATE connections SET status = @status, last_error = sqlc.arg(last_error)::text, revision = revision + 1 WHERE id = @id;
 
 -- name: SetScanned :exec
 UPDATE connections SET last_scan_at = @at::timestamptz, chat_sharing = @chat_sharing WHERE id = @id;

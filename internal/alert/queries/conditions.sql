@@ -1,5 +1,5 @@
 -- name: TroubledConnections :many
-SELECT c.id, c.name, c.status,
+SELECT c.id, c.name, c.status, (c.credential = '')::boolean AS credential_lost,
        ARRAY(SELECT s.project_id FROM spaces s WHERE s.connection_id = c.id AND s.registration = 'registered')::text[] AS project_ids
 FROM connections c WHERE c.status <> 'ok' ORDER BY c.id;
 

@@ -3,10 +3,10 @@ INSERT INTO alert_deliveries (channel_id, message, state, created_at, next_attem
 VALUES (@channel_id, @message, @state, @now, @now, @now) RETURNING *;
 
 -- name: ClaimDeliveries :many
--- Only the oldest pending message of a channel can be claimed, which keeps the order.
+-- Only the oldest pending message of a channel can be claimed, which keeps the order. Those of a channel whose URL was lost wait.
 UPDATE alert_deliveries d SET leased_until = @leased_until
 FROM alert_channels c
-WHERE c.id = d.channel_id AND d.id IN (
+WHERE c.id = d.channel_id AND c.secrets <> '' AND d.id IN (
     SELECT x.id FROM alert_deliveries x
     WHERE x.state = 'pending' AND x.next_attempt_at <= @now AND x.leased_until <= @now
       AND NOT EXISTS (SELECT FROM alert_deliveries e WHERE e.channel_id = x.channel_id AND e.state = 'pending' AND e.position < x.position)

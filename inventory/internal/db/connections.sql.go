@@ -91,19 +91,6 @@ func (q *Queries) IsDisconnected(ctx context.Context, host string) (bool, error)
 	return exists, err
 }
 
-const keyCheck = `-- name: KeyCheck :one
-INSERT INTO installation (key_check) VALUES ($1)
-ON CONFLICT (only_row) DO UPDATE SET only_row = true
-RETURNING key_check
-`
-
-func (q *Queries) KeyCheck(ctx context.Context, sealed []byte) ([]byte, error) {
-	row := q.db.QueryRow(ctx, keyCheck, sealed)
-	var key_check []byte
-	err := row.Scan(&key_check)
-	return key_check, err
-}
-
 const listConnections = `-- name: ListConnections :many
 SELECT c.id, c.workspace_id, c.name, c.credential, c.auth_type, c.policy, c.default_policy_project_id, c.scan_schedule, c.scan_paused, c.sync_schedule, c.sync_paused, c.initial_reach_seconds, c.overlap_seconds, c.revisit_max_seconds, c.revisit_budget, c.max_requests_per_second, c.result_rows, c.revision, c.status, c.last_error, c.chat_sharing, c.next_scan_at, c.next_sync_at, c.sync_scheduled_at, c.last_scan_at, c.last_sync_at, c.created_at, w.id, w.host, w.ignore_rules
 FROM connections c JOIN workspaces w ON w.id = c.workspace_id
@@ -173,6 +160,15 @@ SELECT pg_advisory_xact_lock(1, hashtext($1::text))
 
 func (q *Queries) LockConnection(ctx context.Context, id string) error {
 	_, err := q.db.Exec(ctx, lockConnection, id)
+	return err
+}
+
+const loseCredential = `-- name: LoseCredential :exec
+UPDATE connections SET status = $1, last_error = $2::text, revision = revision + 1 WHERE id = $3
+`
+
+func (q *Queries) LoseCredential(ctx context.Context, status string, lastError string, iD string) error {
+	_, err := q.db.Exec(ctx, loseCredential, status, lastError, iD)
 	return err
 }
 

@@ -162,16 +162,17 @@ func (q *Queries) SpacesAwaitingApproval(ctx context.Context) ([]SpacesAwaitingA
 }
 
 const troubledConnections = `-- name: TroubledConnections :many
-SELECT c.id, c.name, c.status,
+SELECT c.id, c.name, c.status, (c.credential = '')::boolean AS credential_lost,
        ARRAY(SELECT s.project_id FROM spaces s WHERE s.connection_id = c.id AND s.registration = 'registered')::text[] AS project_ids
 FROM connections c WHERE c.status <> 'ok' ORDER BY c.id
 `
 
 type TroubledConnectionsRow struct {
-	ID         string
-	Name       string
-	Status     string
-	ProjectIds []string
+	ID             string
+	Name           string
+	Status         string
+	CredentialLost bool
+	ProjectIds     []string
 }
 
 func (q *Queries) TroubledConnections(ctx context.Context) ([]TroubledConnectionsRow, error) {
@@ -187,6 +188,7 @@ func (q *Queries) TroubledConnections(ctx context.Context) ([]TroubledConnection
 			&i.ID,
 			&i.Name,
 			&i.Status,
+			&i.CredentialLost,
 			&i.ProjectIds,
 		); err != nil {
 			return nil, err

@@ -47,7 +47,7 @@ func (q *Queries) AddDelivery(ctx context.Context, arg AddDeliveryParams) (Alert
 const claimDeliveries = `-- name: ClaimDeliveries :many
 UPDATE alert_deliveries d SET leased_until = $1
 FROM alert_channels c
-WHERE c.id = d.channel_id AND d.id IN (
+WHERE c.id = d.channel_id AND c.secrets <> '' AND d.id IN (
     SELECT x.id FROM alert_deliveries x
     WHERE x.state = 'pending' AND x.next_attempt_at <= $2 AND x.leased_until <= $2
       AND NOT EXISTS (SELECT FROM alert_deliveries e WHERE e.channel_id = x.channel_id AND e.state = 'pending' AND e.position < x.position)
@@ -60,7 +60,7 @@ type ClaimDeliveriesRow struct {
 	AlertChannel  AlertChannel
 }
 
-// Only the oldest pending message of a channel can be claimed, which keeps the order.
+// Only the oldest pending message of a channel can be claimed, which keeps the order. Those of a channel whose URL was lost wait.
 func (q *Queries) ClaimDeliveries(ctx context.Context, leasedUntil time.Time, now time.Time) ([]ClaimDeliveriesRow, error) {
 	rows, err := q.db.Query(ctx, claimDeliveries, leasedUntil, now)
 	if err != nil {

@@ -1,0 +1,111 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"go.uber.org/zap"
+
+	"github.com/genietrail/genietrail/internal/access"
+	"github.com/genietrail/genietrail/internal/problem"
+	"github.com/genietrail/genietrail/internal/secret"
+)
+
+const keyReplaced = "the database's secret key has been replaced: restart this replica with the new GENIETRAIL_SECRET_KEY"
+
+// KeyChange says what may be done at the start if the database has another key. The zero value allows nothing.
+type KeyChange struct {
+	// From is the key to rotate from.
+	From *secret.Key
+	// DropSecrets gives up the secrets that neither key opens.
+	DropSecrets bool
+}
+
+// KeyOutcome is what became of the stored secrets at the start. It is zero if the database had the key already.
+type KeyOutcome struct {
+	Rotated, Dropped bool
+	// Secrets counts them, for people.
+	Secrets string
+}
+
+// KeyOutcome returns what New did about the key.
+func (a *App) KeyOutcome() KeyOutcome { return a.keyOutcome }
+
+// adoptKey makes the App's key the database's, all at once or not at all.
+func (a *App) adoptKey(ctx context.Context, allowed KeyChange) error {
+	err := pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error {
+		err := a.key.Claim(ctx, tx)
+		if errors.Is(err, secret.ErrOtherKey) && allowed.From != nil {
+			err = a.rotateKey(ctx, tx, *allowed.From)
+		}
+		if errors.Is(err, secret.ErrOtherKey) && allowed.DropSecrets {
+			err = a.dropSecrets(ctx, tx)
+		}
+		return err
+	})
+	if err == nil && a.keyOutcome.Rotated {
+		a.log.Info("rotated the secret key", zap.String("secrets", a.keyOutcome.Secrets))
+	}
+	return err
+}
+
+func (a *App) rotateKey(ctx context.Context, tx pgx.Tx, old secret.Key) error {
+	kept, err := a.key.Reseal(ctx, tx, old)
+	if err != nil {
+		return err
+	}
+	a.keyOutcome = KeyOutcome{Rotated: true, Secrets: describeSecrets(kept)}
+	return a.access.Audit(ctx, tx, access.Operator(), access.Deed{Action: "secret_key.rotate", Detail: "kept the secrets of " + a.keyOutcome.Secrets})
+}
+
+func (a *App) dropSecrets(ctx context.Context, tx pgx.Tx) error {
+	connections, err := a.inventory.LoseCredentials(ctx, tx)
+	if err != nil {
+		return err
+	}
+	dropped, err := a.key.Forget(ctx, tx)
+	for i := 0; i < len(connections) && err == nil; i++ {
+		err = events{a}.Changed(ctx, tx, connections[i].ID)
+	}
+	if err != nil {
+		return err
+	}
+	a.keyOutcome = KeyOutcome{Dropped: true, Secrets: describeSecrets(dropped)}
+	return a.access.Audit(ctx, tx, access.Operator(), access.Deed{Action: "secret_key.reset", Detail: "dropped the secrets of " + a.keyOutcome.Secrets})
+}
+
+func describeSecrets(tallies []secret.Tally) string {
+	parts := make([]string, len(tallies))
+	for i, t := range tallies {
+		if parts[i] = fmt.Sprint(t.Count, " ", t.Holder); t.Count != 1 {
+			parts[i] += "s"
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// holdKey keeps a replica that still has a replaced key from storing a secret which no other could open.
+func (a *App) holdKey(ctx context.Context, tx pgx.Tx) error {
+	err := a.key.Hold(ctx, tx)
+	if errors.Is(err, secret.ErrOtherKey) {
+		return problem.Conflict(keyReplaced)
+	}
+	return err
+}
+
+// WatchKey returns an error when another process has replaced the key, for this one can then open no secret. It waits
+// out a database that is down.
+func (a *App) WatchKey(ctx context.Context) error {
+	for !errors.Is(a.key.Check(ctx, a.pool), secret.ErrOtherKey) {
+		select {
+		case <-time.After(time.Second):
+		case <-ctx.Done():
+			return nil
+		}
+	}
+	return errors.New(keyReplaced)
+}
