@@ -14,6 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/genietrail/genietrail/internal/fakeworkspace"
 	"github.com/genietrail/genietrail/internal/servicetest"
 )
 
@@ -24,40 +25,55 @@ type system struct {
 	viewerToken string
 	cookie      string // of an admin's session in the console
 	binary      string
+	values      values
 }
 
-// channel is a way to ask. It returns the size of the whole reply, in bytes.
+// channel is a way to ask. It returns the whole reply.
 type channel struct {
 	name string
-	ask  func(ctx context.Context, s *system, request string) (int64, error)
+	ask  func(ctx context.Context, s *system, request string) ([]byte, error)
 }
 
+const apiPrefix = "/api/v1"
+
 var (
-	api = channel{"API", func(ctx context.Context, s *system, path string) (int64, error) {
-		return get(ctx, s.URL+"/api/v1"+path, "Authorization", "Bearer "+servicetest.AdminToken)
+	api = channel{"API", func(ctx context.Context, s *system, request string) ([]byte, error) {
+		return send(ctx, s.URL+apiPrefix, request, "Authorization", "Bearer "+servicetest.AdminToken)
 	}}
-	viewerAPI = channel{"API, viewer", func(ctx context.Context, s *system, path string) (int64, error) {
-		return get(ctx, s.URL+"/api/v1"+path, "Authorization", "Bearer "+s.viewerToken)
+	viewerAPI = channel{"API, viewer", func(ctx context.Context, s *system, request string) ([]byte, error) {
+		return send(ctx, s.URL+apiPrefix, request, "Authorization", "Bearer "+s.viewerToken)
 	}}
-	console = channel{"console", func(ctx context.Context, s *system, path string) (int64, error) {
-		return get(ctx, s.URL+path, "Cookie", s.cookie)
+	outsideAPI = channel{"service", func(ctx context.Context, s *system, request string) ([]byte, error) {
+		return send(ctx, s.URL, request, "Authorization", "Bearer "+servicetest.AdminToken)
 	}}
-	command = channel{"command", func(ctx context.Context, s *system, arguments string) (int64, error) {
-		cmd := exec.CommandContext(ctx, s.binary, strings.Fields(arguments)...)
-		cmd.Env = []string{"GENIETRAIL_URL=" + s.URL, "GENIETRAIL_TOKEN=" + servicetest.AdminToken}
-		output, err := cmd.Output()
-		return int64(len(output)), err
+	pages = channel{"console", func(ctx context.Context, s *system, request string) ([]byte, error) {
+		return send(ctx, s.URL, request, "Cookie", s.cookie)
 	}}
-	sql = channel{"SQL", func(ctx context.Context, s *system, query string) (size int64, err error) {
+	command = channel{"command", func(ctx context.Context, s *system, arguments string) ([]byte, error) {
+		return s.command(ctx, strings.Fields(arguments)...)
+	}}
+	sql = channel{"SQL", func(ctx context.Context, s *system, query string) (reply []byte, err error) {
 		rows, _ := s.pool.Query(ctx, query)
 		for rows.Next() {
 			for _, value := range rows.RawValues() {
-				size += int64(len(value))
+				reply = append(reply, value...)
 			}
 		}
-		return size, rows.Err()
+		return reply, rows.Err()
 	}}
 )
+
+func (s *system) command(ctx context.Context, arguments ...string) ([]byte, error) {
+	var notes strings.Builder
+	cmd := exec.CommandContext(ctx, s.binary, arguments...)
+	cmd.Env = []string{"GENIETRAIL_URL=" + s.URL, "GENIETRAIL_TOKEN=" + servicetest.AdminToken, "DATABRICKS_TOKEN=" + fakeworkspace.DefaultToken}
+	cmd.Stderr = &notes
+	output, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%w: %s", err, &notes)
+	}
+	return output, nil
+}
 
 func signIn(b *testing.B, s *system) (cookie string) {
 	form := strings.NewReader("token=" + url.QueryEscape(servicetest.AdminToken))
@@ -71,24 +87,36 @@ func signIn(b *testing.B, s *system) (cookie string) {
 	return cookie
 }
 
-func get(ctx context.Context, address, header, value string) (int64, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+// newRequest reads "/path?query", or "METHOD /path" with an optional body after a space.
+func newRequest(ctx context.Context, base, request string) (*http.Request, error) {
+	method, path, body := http.MethodGet, request, ""
+	if !strings.HasPrefix(request, "/") {
+		method, path, _ = strings.Cut(request, " ")
+		path, body, _ = strings.Cut(path, " ")
+	}
+	req, err := http.NewRequestWithContext(ctx, method, base+path, strings.NewReader(body))
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	query, err := url.ParseQuery(req.URL.RawQuery)
-	if err != nil {
-		return 0, err
-	}
 	req.URL.RawQuery = query.Encode()
+	return req, err
+}
+
+func send(ctx context.Context, base, request, header, value string) ([]byte, error) {
+	req, err := newRequest(ctx, base, request)
+	if err != nil {
+		return nil, err
+	}
 	req.Header.Set(header, value)
 	resp, err := http.DefaultTransport.RoundTrip(req) // a redirect to the sign-in page must not pass for an answer
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	defer resp.Body.Close()
-	if resp.StatusCode != http.StatusOK {
-		return 0, fmt.Errorf("status %s", resp.Status)
+	reply, err := io.ReadAll(resp.Body)
+	if resp.StatusCode >= http.StatusMultipleChoices {
+		return nil, fmt.Errorf("status %s: %.300s", resp.Status, reply)
 	}
-	return io.Copy(io.Discard, resp.Body)
+	return reply, err
 }

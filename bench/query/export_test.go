@@ -13,13 +13,16 @@ import (
 	"testing"
 	"time"
 
+	"github.com/genietrail/genietrail/internal/postgres/pgtest"
 	"github.com/genietrail/genietrail/internal/servicetest"
 )
 
 const memoryTarget = 150e6
 
 // exportAll exports every turn in each format. Each has a new service, so that the peak of its memory is the export's.
-func exportAll(b *testing.B, url string, turns int, only *regexp.Regexp) (missed int) {
+func exportAll(b *testing.B, url string, only *regexp.Regexp) (missed int) {
+	var turns int
+	must(b, pgtest.Open(b, url).QueryRow(b.Context(), "SELECT count(*) FROM traces").Scan(&turns))
 	fmt.Printf("\n| Export of %d turns | Seconds | Service CPU s | Peak MB | Target MB |\n|---|---|---|---|---|\n", turns)
 	for _, format := range []string{"jsonl", "csv"} {
 		path := "/traces/export?format=" + format

@@ -5,6 +5,8 @@ package query
 import (
 	"crypto/rand"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -23,6 +25,7 @@ var lookUps = map[string]string{
 	"trace":        "SELECT id::text " + anOldTrace,
 	"conversation": "SELECT conversation_id " + anOldTrace,
 	"question":     "SELECT question_key::text " + anOldTrace,
+	"finding":      "SELECT question_key::text FROM findings JOIN spaces USING (project_id) WHERE space_id = (" + largeSpace + ") LIMIT 1",
 	"sql_shape":    "SELECT sql_shape::text FROM traces WHERE sql_shape IS NOT NULL GROUP BY sql_shape ORDER BY count(*) DESC LIMIT 1",
 	"failed_trace": "SELECT id::text FROM traces WHERE space_id = (" + largeSpace + ") AND status = 'FAILED' ORDER BY occurred_at DESC LIMIT 1",
 	"busy_user":    "SELECT user_name FROM genie_turns GROUP BY 1 ORDER BY count(*) DESC LIMIT 1",
@@ -36,18 +39,35 @@ const (
 	anOldTrace = "FROM traces WHERE space_id = (" + largeSpace + ") ORDER BY occurred_at LIMIT 1"
 )
 
-func findValues(b *testing.B, s *system, turns int) *strings.Replacer {
-	words := fakeworkspace.NewEstate(fakeworkspace.New(fakeworkspace.Options{}), fakeworkspace.EstateSpec{Spaces: 1, Conversations: 1})
-	pairs := []string{
-		"{rare_word}", words.Name(20_000), "{uncommon_word}", words.Name(400), "{middling_word}", words.Name(30),
-		"{part_of_word}", words.Name(400)[2:7], "{deep_page}", deepPage(s, turns),
+// values are what {name} stands for in a request.
+type values map[string]string
+
+func (v values) fill(request string) string {
+	for name, value := range v {
+		request = strings.ReplaceAll(request, "{"+name+"}", value)
+	}
+	return request
+}
+
+func findValues(b *testing.B, s *system, turns int) values {
+	live := fakeworkspace.New(fakeworkspace.Options{WorkspaceID: "4815162342109999"})
+	estate := fakeworkspace.NewEstate(live, fakeworkspace.EstateSpec{Spaces: 3, Conversations: 30, Days: 30})
+	fakeworkspace.NewTraceTable(live)
+	workspace, receiver := httptest.NewServer(live), httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	b.Cleanup(workspace.Close)
+	b.Cleanup(receiver.Close)
+	found := values{
+		"rare_word": estate.Name(20_000), "uncommon_word": estate.Name(400), "middling_word": estate.Name(30),
+		"part_of_word": estate.Name(400)[2:7], "deep_page": deepPage(s, turns),
+		"host": workspace.URL, "credential": fakeworkspace.DefaultToken, "live_space": estate.Spaces[0].ID,
+		"table": fakeworkspace.SpansTable, "warehouse": fakeworkspace.DefaultWarehouseID, "receiver": receiver.URL,
 	}
 	for name, query := range lookUps {
 		var value string
 		must(b, s.pool.QueryRow(b.Context(), query).Scan(&value))
-		pairs = append(pairs, "{"+name+"}", value)
+		found[name] = value
 	}
-	return strings.NewReplacer(pairs...)
+	return found
 }
 
 // deepPage returns the cursor of the thousandth page of a hundred, or of the middle of a shorter list.

@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"io/fs"
 	"net/http"
+	"strings"
 
 	"go.uber.org/zap"
 
@@ -52,6 +53,16 @@ func Mount(mux *http.ServeMux, service *app.App, log *zap.Logger) {
 	for _, rt := range routes() {
 		mux.Handle(rt.pattern, c.handler(rt))
 	}
+}
+
+// Pages returns the pattern of each page.
+func Pages() (patterns []string) {
+	for _, rt := range routes() {
+		if strings.HasPrefix(rt.pattern, "GET ") {
+			patterns = append(patterns, rt.pattern)
+		}
+	}
+	return patterns
 }
 
 func (c *console) handler(rt route) http.HandlerFunc {
