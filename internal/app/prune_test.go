@@ -3,6 +3,7 @@ package app_test
 import (
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -136,5 +137,29 @@ func TestPruningKeepsTheLastRunsAndThePresentState(t *testing.T) {
 	e.Must(e.App.Disconnect(e.Ctx, e.Admin, e.ConnectionID))
 	if e.Pass(time.Hour); len(runKinds(e)) > 0 {
 		t.Errorf("a connection that is gone keeps the runs %v", runKinds(e))
+	}
+}
+
+func TestPruningClearsWhatACancelledRunLeft(t *testing.T) {
+	t.Parallel()
+	e := apptest.New(t)
+	sales := connectSales(e)
+	e.Workspace.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		fails := strings.HasSuffix(r.URL.Path, "/messages")
+		if fails {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+		return fails
+	})
+	e.Await(e.App.Backfill(e.Ctx, e.Admin, e.ConnectionID, sales.ID, "", ""))
+	if rowCounts(e)["run_reads"] == 0 {
+		t.Fatal("the backfill has nothing left to read")
+	}
+	e.Must(e.App.Disconnect(e.Ctx, e.Admin, e.ConnectionID))
+	e.Pass(31 * day)
+	for name, count := range rowCounts(e) {
+		if strings.HasPrefix(name, "run") && count > 0 {
+			t.Errorf("%s keeps %d rows", name, count)
+		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/riverqueue/river/rivertype"
 	"go.uber.org/zap"
 	"go.uber.org/zap/exp/zapslog"
+	"go.uber.org/zap/zapcore"
 
 	"github.com/genietrail/genietrail/internal/jobs/internal/db"
 )
@@ -49,12 +50,18 @@ func newRiver(r *Runner) (*river.Client[pgx.Tx], error) {
 		CompletedJobRetentionPeriod: jobsKeptFor,
 		CancelledJobRetentionPeriod: jobsKeptFor,
 		DiscardedJobRetentionPeriod: jobsKeptFor,
-		Logger:                      slog.New(zapslog.NewHandler(r.log.WithOptions(zap.IncreaseLevel(zap.WarnLevel)).Core())),
+		Logger:                      riverLogger(r.log),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("set up the job queue: %w", err)
 	}
 	return client, nil
+}
+
+// riverLogger lets each message through once a minute: while the database is down, River repeats one at every poll.
+func riverLogger(log *zap.Logger) *slog.Logger {
+	faults := log.WithOptions(zap.IncreaseLevel(zap.WarnLevel)).Core()
+	return slog.New(zapslog.NewHandler(zapcore.NewSamplerWithOptions(faults, time.Minute, 1, 0)))
 }
 
 // Start works runs until Stop.
