@@ -30,5 +30,6 @@ sql:
   - { <<: *package, queries: internal/access/queries, gen: { go: { <<: *go, out: internal/access/internal/db } } }
   - { <<: *package, queries: sync/table/queries, gen: { go: { <<: *go, out: sync/table/internal/db } } }
   - { <<: *package, queries: internal/alert/queries, gen: { go: { <<: *go, out: internal/alert/internal/db } } }
+  - { <<: *package, queries: internal/privacy/queries, gen: { go: { <<: *go, out: internal/privacy/internal/db } } }
   - { <<: *package, queries: internal/export/queries, gen: { go: { <<: *go, out: internal/export/internal/db } } }
   - { <<: *package, queries: internal/metrics/queries, gen: { go: { <<: *go, out: internal/metrics/internal/db } } }

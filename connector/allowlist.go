@@ -24,6 +24,7 @@ var (
 	routeItems         = route{"GET", "/api/2.0/genie/agents/*/conversations/*/items"}
 	routeChatSharing   = route{"GET", "/api/2.1/settings/genie_chat_sharing"}
 	routeMe            = route{"GET", scimPrefix + "Me"}
+	routeUsers         = route{"GET", scimPrefix + "Users"}
 	routeUser          = route{"GET", scimPrefix + "Users/*"}
 	routePrincipal     = route{"GET", scimPrefix + "ServicePrincipals/*"}
 	routeQueryHistory  = route{"GET", "/api/2.0/sql/history/queries"}
@@ -36,7 +37,7 @@ var (
 
 	allowList = []route{
 		routeSpaces, routeSpace, routeConversations, routeMessages, routeComments, routeResult, routeItems, routeChatSharing,
-		routeMe, routeUser, routePrincipal, routeQueryHistory, routeStatements, routeStatement, routeChunk, routeCancel, routeHostMetadata,
+		routeMe, routeUsers, routeUser, routePrincipal, routeQueryHistory, routeStatements, routeStatement, routeChunk, routeCancel, routeHostMetadata,
 		{"GET", "/oidc" + oauthMetadataSuffix},
 		{"GET", "/oidc/accounts/*" + oauthMetadataSuffix},
 		routeToken,

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -12,6 +14,7 @@ import (
 const checkTimeout = 9 * time.Second
 
 type wirePrincipal struct {
+	ID            scalar `json:"id"`
 	UserName      scalar `json:"userName"`
 	DisplayName   scalar `json:"displayName"`
 	ApplicationID scalar `json:"applicationId"`
@@ -86,4 +89,22 @@ func (c *Client) UserName(ctx context.Context, userID string) (string, error) {
 		return "", malformed("the user has no name")
 	}
 	return string(name), nil
+}
+
+// UserID returns the id of the user with an e-mail address, or nothing if the workspace has none.
+func (c *Client) UserID(ctx context.Context, address string) (string, error) {
+	var reply struct {
+		Users []wirePrincipal `json:"Resources"`
+	}
+	query := url.Values{"filter": {"userName eq " + strconv.Quote(address)}, "count": {"2"}}
+	if err := c.get(ctx, routeUsers.path, query, decodeInto(&reply)); err != nil {
+		return "", err
+	}
+	for _, user := range reply.Users {
+		// Someone who is no admin may be shown no user names. A list of one has then at least been filtered.
+		if strings.EqualFold(string(user.UserName), address) || user.UserName == "" && len(reply.Users) == 1 {
+			return string(user.ID), nil
+		}
+	}
+	return "", nil
 }

@@ -51,7 +51,7 @@ type Product struct {
 
 // Products returns the coverage of a connection's products. It is judged as it is asked for, and has no history.
 func (s *Service) Products(ctx context.Context, conn inventory.Connection) ([]Product, error) {
-	rows, err := db.New(s.pool).ListProductFacts(ctx, longestTurn.Seconds(), conn.WorkspaceID)
+	rows, err := db.New(s.pool).ListProductFacts(ctx, s.now(), longestTurn.Seconds(), conn.WorkspaceID)
 	if err != nil {
 		return nil, fmt.Errorf("read the products' coverage: %w", err)
 	}

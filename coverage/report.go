@@ -83,7 +83,7 @@ func (s *Service) Describe(ctx context.Context, conn inventory.Connection, space
 	for i, space := range spaces {
 		keys[i] = space.Key
 	}
-	rows, err := db.New(s.pool).ListCoverage(ctx, keys)
+	rows, err := db.New(s.pool).ListCoverage(ctx, s.now(), keys)
 	if err != nil {
 		return nil, fmt.Errorf("read coverage: %w", err)
 	}
@@ -94,6 +94,9 @@ func (s *Service) Describe(ctx context.Context, conn inventory.Connection, space
 	described := make([]Space, len(spaces))
 	for i, space := range spaces {
 		row := byKey[space.Key]
+		if row.CompleteFrom != nil && row.CompleteFrom.Before(row.KeptFrom) {
+			row.CompleteFrom = &row.KeptFrom
+		}
 		described[i] = Space{
 			Space:    space,
 			Coverage: Coverage{State: State(row.State), Remedy: row.Remedy, Since: row.Since, Paused: conn.SyncPaused},

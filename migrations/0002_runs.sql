@@ -20,6 +20,7 @@ CREATE TABLE runs (
     turns_imported        bigint NOT NULL DEFAULT 0,
     turns_updated         bigint NOT NULL DEFAULT 0,
     turns_total           bigint NOT NULL DEFAULT 0,
+    turns_deleted         bigint NOT NULL DEFAULT 0,
     turns_checked         bigint NOT NULL DEFAULT 0,
     error                 text,
     -- How often the run was postponed since it last stored a conversation or a turn.

@@ -24,6 +24,8 @@ CREATE TABLE traces (
     follow_up         boolean NOT NULL,
     private           boolean NOT NULL,
     deleted_at_source boolean NOT NULL,
+    rows_expired      boolean NOT NULL DEFAULT false,
+    masked            boolean NOT NULL DEFAULT false,
     source            text NOT NULL,
     workspace_id      text NOT NULL,
     space_id          text,
@@ -91,6 +93,8 @@ CREATE TABLE turn_counts (
     -- For a turn of no space, its source and its agent's name, with a slash between them.
     space_id     text NOT NULL,
     turns        bigint NOT NULL,
+    -- Just after the newest turn that retention deleted. It holds even once the space feeds another project.
+    expired_before timestamptz,
     PRIMARY KEY (workspace_id, space_id)
 );
 
@@ -114,7 +118,7 @@ SELECT t.id AS trace_id, t.source, t.workspace_id, t.space_id, t.conversation_id
        CASE WHEN NOT t.private OR has_table_privilege('traces'::regclass, 'SELECT') THEN nullif(t.comments, 'null') END AS comments,
        t.follow_up, t.question_key, t.sql_shape,
        t.partial, t.gaps, t.private, t.deleted_at_source, t.model, t.tokens, t.cost, t.imported_at, t.updated_at,
-       t.agent_name, t.outcome, t.channel, t.scheduled_task_id, t.continues_id
+       t.agent_name, t.outcome, t.channel, t.scheduled_task_id, t.continues_id, t.rows_expired, t.masked
 FROM traces t
 LEFT JOIN people p USING (workspace_id, user_id);
 

@@ -108,9 +108,11 @@ func (p *pass) commit(ctx context.Context, batch []read) (err error) {
 		for i := range current {
 			t.add(&current[i], p.step.Run)
 		}
-		if err := p.Traces.Write(ctx, tx, t.traces); err != nil {
+		stored, err := p.Traces.Write(ctx, tx, t.traces)
+		if err != nil {
 			return jobs.Progress{}, err
 		}
+		t.progress.TurnsImported, t.progress.TurnsUpdated = int64(len(stored.Added)), int64(len(stored.Changed))
 		if err := queueUntimed(ctx, q, current); err != nil {
 			return jobs.Progress{}, err
 		}
@@ -130,8 +132,6 @@ type tally struct {
 
 func (t *tally) add(r *read, run jobs.Run) {
 	t.traces.Added, t.traces.Changed = append(t.traces.Added, r.batch.Added...), append(t.traces.Changed, r.batch.Changed...)
-	t.progress.TurnsImported += int64(len(r.batch.Added))
-	t.progress.TurnsUpdated += int64(len(r.batch.Changed))
 	t.skippedAt = later(t.skippedAt, r.skippedAt)
 	c := r.after(run.ID, run.Kind == Backfill)
 	t.addConversation(c)

@@ -14,6 +14,7 @@ import (
 	"github.com/genietrail/genietrail/connector"
 	"github.com/genietrail/genietrail/internal/jobs"
 	"github.com/genietrail/genietrail/internal/pace"
+	"github.com/genietrail/genietrail/internal/trace"
 	"github.com/genietrail/genietrail/inventory"
 	"github.com/genietrail/genietrail/sync/internal/db"
 )
@@ -32,6 +33,8 @@ type pass struct {
 	conn   inventory.Connection
 	client *connector.Client
 	spaces map[int64]space
+	// rules spare the pass requests and writes. They may be out of date: it is Write that enforces them.
+	rules trace.Rules
 	// overtime is closed when the pass should take on nothing more.
 	overtime <-chan struct{}
 	queue    *readQueue
@@ -57,6 +60,9 @@ func (s *Service) Step(ctx context.Context, step *jobs.Step, conn inventory.Conn
 	p := &pass{Service: s, step: step, conn: conn, client: client, overtime: allowance.Done(), queue: newReadQueue()}
 	p.writers = semaphore.NewWeighted(maxWriters)
 	if err := p.open(ctx); err != nil {
+		return 0, err
+	}
+	if p.rules, err = s.Traces.Rules(ctx); err != nil {
 		return 0, err
 	}
 	drained, err := p.work(ctx)

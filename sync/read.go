@@ -95,10 +95,11 @@ func (p *pass) readTurns(ctx context.Context, r *read, messages []connector.Mess
 			WorkspaceID: p.conn.WorkspaceID, SpaceID: space.ID, SpaceName: space.Name(), ConversationID: r.before.id,
 			ProjectID: *space.ProjectID, PipelineID: *space.PipelineID, Started: r.before.startedAt,
 		},
-		Now: r.startedAt, ResultRows: p.conn.ResultRows, Retry: r.retrying,
+		Now: r.startedAt, ResultRows: p.conn.ResultRows, Retry: r.retrying, Rules: p.rules,
 	}
 	unseen := map[string]*trace.Trace{}
 	for i := range stored {
+		p.rules.Conform(&stored[i])
 		unseen[stored[i].MessageID] = &stored[i]
 	}
 	if len(messages) > 0 {
@@ -131,6 +132,7 @@ func (p *pass) readTurns(ctx context.Context, r *read, messages []connector.Mess
 			return fatal
 		}
 		reading.Comments = comments.of(&reading.Trace, in.Stored)
+		p.rules.Conform(&reading.Trace)
 		r.take(reading, in.Stored)
 		delete(unseen, m.ID)
 	}
@@ -160,7 +162,7 @@ func (p *pass) wants(r *read, origin turn.Origin, m connector.Message, isStored 
 	if p.step.Kind == Backfill {
 		inWindow = (p.step.From == nil || !at.Before(*p.step.From)) && (p.step.To == nil || at.Before(*p.step.To))
 	}
-	if !isStored && !inWindow {
+	if !isStored && (!inWindow || !p.rules.Admits(origin.Summary(m))) {
 		return false
 	}
 	waiting := !trace.Final(m.Status) && r.startedAt.Sub(at) < turn.GiveUpAfter

@@ -48,7 +48,10 @@ type Service struct {
 }
 
 // New returns a Service.
-func New(cfg Config) *Service { return &Service{Config: cfg, memory: newMemory(memoryLimit)} }
+func New(cfg Config) *Service {
+	cfg.Traces.OnDelete(forgetUntimed)
+	return &Service{Config: cfg, memory: newMemory(memoryLimit)}
+}
 
 // Begin fixes the reach of spaces that are registered for the first time, and queues a sync unless syncing is paused.
 func (s *Service) Begin(ctx context.Context, tx pgx.Tx, conn inventory.Connection, spaces []inventory.Space) error {

@@ -65,6 +65,10 @@ func queueUntimed(ctx context.Context, q *db.Queries, reads []read) error {
 	return q.AddUntimed(ctx, rows)
 }
 
+func forgetUntimed(ctx context.Context, tx pgx.Tx, ids []uuid.UUID) error {
+	return db.New(tx).ForgetUntimed(ctx, ids)
+}
+
 // timeableSpaces returns the run's spaces but for those whose statements the identity has lately been unable to see.
 func (p *pass) timeableSpaces(ctx context.Context) ([]int64, error) {
 	shut, err := db.New(p.Pool).ListShutWarehouses(ctx, p.conn.ID, maxMisses, p.Now().Add(-shutFor))
@@ -233,7 +237,8 @@ func (p *pass) writeTimings(ctx context.Context, timed []db.UntimedStatement, ti
 		if err != nil {
 			return jobs.Progress{}, err
 		}
-		return jobs.Progress{}, p.Traces.Write(ctx, tx, trace.Batch{Changed: setTimings(stored, timings)})
+		_, err = p.Traces.Write(ctx, tx, trace.Batch{Changed: setTimings(stored, timings)})
+		return jobs.Progress{}, err
 	})
 }
 

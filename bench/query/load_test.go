@@ -155,7 +155,10 @@ func loadPart(b *testing.B, pool *pgxpool.Pool, part, turns int, spaces []invent
 	check.New(check.Config{Pool: pool, Now: time.Now, Traces: store}) // it checks what the store writes
 	traces, names := simulate(part, turns, spaces)
 	for batch := range slices.Chunk(traces, batchSize) {
-		if err := pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error { return store.Write(ctx, tx, trace.Batch{Added: batch}) }); err != nil {
+		if err := pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
+			_, err := store.Write(ctx, tx, trace.Batch{Added: batch})
+			return err
+		}); err != nil {
 			return err
 		}
 	}

@@ -17,7 +17,7 @@ func floorOf(pkg string) (floor int, owner string) {
 		{"page", "outbound", "https"},
 		{"connector", "policy", "jobs", "pace", "postgres", "secret", "sensitive", "fakeworkspace"},
 		{"inventory", "trace", "access"},
-		{"sync", "coverage", "check", "insight", "alert", "export", "doctor", "metrics"},
+		{"sync", "coverage", "check", "insight", "alert", "export", "privacy", "doctor", "metrics"},
 		{"app"},
 		{"api", "console"},
 		{"cmd", "client"},

@@ -45,6 +45,7 @@ WHERE v.stale_at < @at::timestamptz AND s.connection_id IS NOT NULL;
 
 -- name: ListCoverage :many
 SELECT s.key, v.state, v.remedy, v.since, v.evidence_from, p.last_synced_at, p.complete_from, p.complete_as_of,
+       greatest(horizon(k.expired_before, k.retention_seconds, sqlc.arg(now)::timestamptz), n.expired_before, '0001-01-01 00:00Z')::timestamptz AS kept_from,
        coalesce(n.turns, 0)::bigint AS turns, coalesce(p.conversations, 0)::bigint AS conversations,
        coalesce(p.agent_conversations, 0)::bigint AS agent_conversations,
        coalesce(p.unread_conversations, 0)::bigint AS unread_conversations
@@ -52,6 +53,7 @@ FROM spaces s
 JOIN coverage v ON v.space_key = s.key
 LEFT JOIN space_progress p ON p.space_key = s.key
 LEFT JOIN turn_counts n ON n.workspace_id = s.workspace_id AND n.space_id = s.space_id
+LEFT JOIN privacy_settings k ON k.project_id = s.project_id
 WHERE s.key = ANY (@space_keys::bigint[]);
 
 -- name: ListChanges :many
@@ -60,7 +62,8 @@ SELECT id, state, remedy, since FROM coverage_changes WHERE space_key = @space_k
 -- name: ListProductFacts :many
 -- The evidence is a product's turns in the 24 hours up to its newest one, less those that may still have been running.
 SELECT p.source, p.name, p.project_id, (t.connection_id IS NULL)::boolean AS turned_off,
-       t.schedule, t.progress_at, t.complete_from, t.complete_as_of, t.error_cause, t.error,
+       greatest(t.complete_from, horizon(k.expired_before, k.retention_seconds, sqlc.arg(now)::timestamptz))::timestamptz AS complete_from,
+       t.schedule, t.progress_at, t.complete_as_of, t.error_cause, t.error,
        t.error_at, t.ratings_error, n.turns::bigint AS turns, coalesce(w.start, 'epoch')::timestamptz AS evidence_from,
        (SELECT count(*) FROM traces x
         WHERE x.partial AND x.project_id = p.project_id AND x.space_id IS NULL AND (t.all_workspaces OR x.workspace_id = t.workspace_id)
@@ -68,6 +71,7 @@ SELECT p.source, p.name, p.project_id, (t.connection_id IS NULL)::boolean AS tur
           AND (x.asked_at IS NOT NULL OR x.occurred_at < t.complete_as_of - make_interval(secs => sqlc.arg(longest_turn)::float8))) AS partial
 FROM trace_tables t
 JOIN product_projects p ON p.source <> 'gateway' OR p.name = ANY (t.services)
+LEFT JOIN privacy_settings k ON k.project_id = p.project_id
 CROSS JOIN LATERAL (
     SELECT coalesce(sum(c.turns), 0) AS turns FROM turn_counts c
     WHERE c.space_id = p.source || '/' || p.name AND (t.all_workspaces OR c.workspace_id = t.workspace_id)) n

@@ -41,6 +41,7 @@ func Mount(mux *http.ServeMux, service *app.App, log *zap.Logger, version string
 	s.tableRoutes()
 	s.destinationRoutes()
 	s.fileRoutes()
+	s.privacyRoutes()
 
 	mux.Handle("/api/", s.authenticate(s.dispatch(routes)))
 	mux.Handle("GET /openapi.json", routes)

@@ -7,6 +7,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/genietrail/genietrail/internal/access"
+	"github.com/genietrail/genietrail/internal/app"
 	"github.com/genietrail/genietrail/internal/export"
 	"github.com/genietrail/genietrail/internal/trace"
 )
@@ -19,10 +20,7 @@ func (s *server) fileRoutes() {
 	serve(s, route{pattern: "GET /traces/export", summary: "Export traces", viewers: true},
 		func(ctx context.Context, caller access.Caller, in *request) (*huma.StreamResponse, error) {
 			file, err := s.app.ExportTraces(ctx, caller, in.Filter, in.Format)
-			return &huma.StreamResponse{Body: func(out huma.Context) {
-				r, w := humago.Unwrap(out)
-				file.ServeHTTP(w, r)
-			}}, err
+			return streamed(file), err
 		})
 
 	type choice struct {
@@ -33,4 +31,11 @@ func (s *server) fileRoutes() {
 		func(ctx context.Context, caller access.Caller, in *choice) (export.Benchmarks, error) {
 			return s.app.BenchmarkQuestions(ctx, caller, in.TraceIDs, in.Filter)
 		})
+}
+
+func streamed(file app.File) *huma.StreamResponse {
+	return &huma.StreamResponse{Body: func(out huma.Context) {
+		r, w := humago.Unwrap(out)
+		file.ServeHTTP(w, r)
+	}}
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/genietrail/genietrail/internal/jobs"
 	"github.com/genietrail/genietrail/internal/metrics"
 	"github.com/genietrail/genietrail/internal/postgres"
+	"github.com/genietrail/genietrail/internal/privacy"
 	"github.com/genietrail/genietrail/internal/secret"
 	"github.com/genietrail/genietrail/internal/trace"
 	"github.com/genietrail/genietrail/inventory"
@@ -70,6 +71,7 @@ type App struct {
 	tables    *table.Service
 	coverage  *coverage.Service
 	alerts    *alert.Service
+	privacy   *privacy.Service
 }
 
 // New wires the packages together. It returns secret.ErrOtherKey if the key is not this database's, and may not become so.
@@ -100,6 +102,7 @@ func New(ctx context.Context, cfg Config) (*App, error) {
 		Pool: a.pool, Now: a.Now, Runs: a.runs, Inventory: a.inventory, Traces: a.traces, Changed: events{a}.Changed, Hint: a.sync.Hint,
 	})
 	a.wireExports(cfg)
+	a.wirePrivacy()
 
 	a.runs.Handle(table.Sync, jobs.Worker{Step: a.inventory.Worker(a.tables.Step)})
 	a.runs.Handle(table.Backfill, jobs.Worker{Step: a.inventory.Worker(a.tables.Step), Background: true})

@@ -51,6 +51,8 @@ func (a *App) chores() []chore {
 		{"read trace tables that are due", time.Second, a.readDueTables},
 		{"start the deliveries that are due", time.Second, a.exports.QueueDue},
 		{"refresh lapsed coverage", time.Second, a.refreshLapsed},
+		{"apply the privacy settings", 10 * time.Second, a.privacy.Sweep},
+		{"follow up erasures", time.Minute, a.privacy.FollowUp},
 		{packing, 5 * time.Second, a.insights.Pack},
 		{"finish the built-in checks", time.Second, a.checks.FinishBuiltIns},
 		{"run the projects' own checks", time.Second, a.checks.RunExpressions},

@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/genietrail/genietrail/internal/check"
+	"github.com/genietrail/genietrail/internal/privacy"
 	"github.com/genietrail/genietrail/inventory"
 )
 
@@ -14,6 +15,9 @@ type events struct{ *App }
 
 func (e events) ProjectCreated(ctx context.Context, tx pgx.Tx, projectID, templateID string) error {
 	if err := check.StartProject(ctx, tx, projectID, templateID); err != nil {
+		return err
+	}
+	if err := privacy.StartProject(ctx, tx, projectID); err != nil {
 		return err
 	}
 	return e.alerts.CopyRules(ctx, tx, projectID, templateID)

@@ -61,16 +61,25 @@ func (a *App) ExportTraces(ctx context.Context, caller access.Caller, filter tra
 }
 
 func (a *App) writeLines(ctx context.Context, caller access.Caller, filter trace.Filter, out io.Writer) error {
+	return a.traces.Stream(ctx, scope(caller), filter, func(traces []trace.Trace) error { return a.writeTraces(ctx, caller, traces, out) })
+}
+
+func (a *App) writeTraces(ctx context.Context, caller access.Caller, traces []trace.Trace, out io.Writer) error {
+	shown, err := a.present(ctx, caller, traces)
+	if err != nil {
+		return err
+	}
+	return writeEach(out, shown)
+}
+
+func writeEach[T any](out io.Writer, lines []T) (err error) {
 	buffered := bufio.NewWriterSize(out, 64<<10)
 	encoder := json.NewEncoder(buffered)
 	encoder.SetEscapeHTML(false)
-	return a.traces.Stream(ctx, scope(caller), filter, func(traces []trace.Trace) error {
-		shown, err := a.present(ctx, caller, traces)
-		for i := 0; i < len(shown) && err == nil; i++ {
-			err = encoder.Encode(shown[i])
-		}
-		return cmp.Or(err, buffered.Flush())
-	})
+	for i := 0; i < len(lines) && err == nil; i++ {
+		err = encoder.Encode(lines[i])
+	}
+	return cmp.Or(err, buffered.Flush())
 }
 
 func (a *App) writeSheet(ctx context.Context, caller access.Caller, filter trace.Filter, out io.Writer) error {

@@ -8,6 +8,8 @@ import (
 	"github.com/genietrail/genietrail/internal/access"
 	"github.com/genietrail/genietrail/internal/jobs"
 	"github.com/genietrail/genietrail/internal/page"
+	"github.com/genietrail/genietrail/internal/privacy"
+	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/trace"
 	"github.com/genietrail/genietrail/inventory"
 )
@@ -69,6 +71,8 @@ func (a *App) RunByID(ctx context.Context, caller access.Caller, id string) (job
 func (a *App) CancelRun(ctx context.Context, caller access.Caller, id string) (jobs.Run, error) {
 	if run, err := a.RunByID(ctx, caller, id); err != nil || run.State.Ended() {
 		return run, err
+	} else if run.Kind == privacy.Erasure {
+		return jobs.Run{}, problem.Conflict("an erasure cannot be cancelled: it would leave part of the person's data behind")
 	}
 	err := a.change(ctx, caller, access.Deed{Action: "run.cancel", Target: id}, func(tx pgx.Tx, _ *access.Deed) error {
 		return a.runs.Cancel(ctx, tx, id)

@@ -72,6 +72,9 @@ func checkNumbers(t *subject) Result {
 		return notChecked("The rows behind the answer are not held.")
 	}
 	verdict := grounded.Check(t.Trace, t.earlier...)
+	if why := t.whyAltered(); verdict.Status == grounded.Fail && why != "" {
+		return notChecked(why)
+	}
 	return Result{Verdict: Verdict(verdict.Status), Evidence: verdict.Reason, Figures: verdict.Figures}
 }
 
@@ -100,12 +103,12 @@ func checkRecovery(t *subject) Result {
 		step := &t.Steps[i]
 		// A chat turn shows no error for a query that Genie replaced: the query only never got a statement.
 		replaced := step.IsQuery() && step != queries[len(queries)-1] && step.Output.StatementID == "" &&
-			!step.Output.HasResult() && step.Output.Text == "" && queries[len(queries)-1].Output.StatementID != ""
+			!step.Output.HasResult() && step.Output.Text == "" && !t.RowsExpired && queries[len(queries)-1].Output.StatementID != ""
 		if step.Output.Error != "" || replaced {
 			return fail(fmt.Sprintf("Step %d failed, and Genie went on to complete the turn.", i+1))
 		}
 	}
-	if t.lacks(trace.PartTurn, trace.PartSteps) {
+	if t.lacks(trace.PartTurn, trace.PartSteps) || t.RowsExpired && len(queries) > 1 {
 		return notChecked("Some of the turn's steps are missing.")
 	}
 	return pass("No step failed.")
@@ -165,6 +168,9 @@ func checkSensitive(t *subject) Result {
 	look := func(place string, text *string) {
 		if text != nil {
 			note(place, sensitive.Find(*text))
+			if t.Masked {
+				note(place+" (masked)", sensitive.FindMasks(*text))
+			}
 		}
 	}
 	look("the question", &t.Question)
@@ -176,7 +182,12 @@ func checkSensitive(t *subject) Result {
 	}
 	for i := range t.Steps {
 		lookInStep(&t.Steps[i], look)
-		note("the rows", findInRows(&t.Steps[i].Output))
+		t.Steps[i].Output.EachCell(func(column sensitive.Column, cell **string) {
+			note("the rows", column.Find(**cell))
+			if t.Masked {
+				note("the rows (masked)", sensitive.FindMasks(**cell))
+			}
+		})
 	}
 	switch {
 	case len(found) > 0:
@@ -197,25 +208,4 @@ func lookInStep(step *trace.Step, look func(place string, text *string)) {
 	if step.Name != trace.AnswerStep && !step.Output.HasResult() { // otherwise the text repeats the answer or the rows
 		look("a step", &step.Output.Text)
 	}
-}
-
-// findInRows judges each cell by its column, which tells an order id from a card number.
-func findInRows(result *trace.Output) []sensitive.Match {
-	var matches []sensitive.Match
-	var columns []sensitive.Column
-	for _, row := range result.Rows {
-		for i, cell := range row {
-			if i == len(columns) {
-				name := ""
-				if i < len(result.Columns) {
-					name = result.Columns[i].Name
-				}
-				columns = append(columns, sensitive.NewColumn(name, result.Rows, i))
-			}
-			if cell != nil {
-				matches = append(matches, columns[i].Find(*cell)...)
-			}
-		}
-	}
-	return matches
 }

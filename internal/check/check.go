@@ -32,6 +32,7 @@ type Service struct {
 func New(cfg Config) *Service {
 	s := &Service{Config: cfg, client: outbound.NewClient(outbound.Options{Timeout: judgeTimeout})}
 	cfg.Traces.Observe(s.observe)
+	cfg.Traces.OnDelete(forget)
 	return s
 }
 

@@ -28,7 +28,7 @@ func (t *subject) hasAllRows() bool {
 	return !t.lacks(trace.PartTurn, trace.PartSteps, trace.PartRows) && !slices.ContainsFunc(t.Steps, func(step trace.Step) bool {
 		out := step.Output
 		ran := step.IsQuery() && trace.Succeeded(t.Status) && out.Error == "" && (out.StatementID != "" || out.RowCount != nil)
-		return out.Truncated || ran && !out.HasResult()
+		return out.Truncated || ran && !out.HasResult() || t.RowsExpired && step.Type == trace.ToolStep
 	})
 }
 
@@ -85,7 +85,7 @@ func (s *Service) subjectsOf(ctx context.Context, traces []trace.Trace, checks [
 		subjects[i].Trace = &traces[i]
 	}
 	if slices.ContainsFunc(checks, named(askedAgain)) {
-		rephrased, err := s.rephrasings(ctx, idsOf(traces))
+		rephrased, err := s.rephrasings(ctx, trace.IDsOf(traces))
 		if err != nil {
 			return nil, err
 		}

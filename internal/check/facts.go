@@ -47,7 +47,7 @@ func (t *subject) missing(fields []string) string {
 		var lacking bool
 		switch field {
 		case "answer":
-			lacking = t.lacks(trace.PartTurn, trace.PartAnswer)
+			lacking = t.lacks(trace.PartTurn, trace.PartAnswer) || t.RowsExpired && trace.HasCutTable(orZero(t.Answer))
 		case "sql", "queries", "query_count", "tools", "empty_result":
 			lacking = t.lacks(trace.PartTurn, trace.PartSteps)
 		case "rows", "columns":

@@ -42,7 +42,7 @@ func (s *Service) queueJudgements(ctx context.Context, tx pgx.Tx, traces []trace
 	p := db.QueueJudgementsParams{Now: s.Now()}
 	for i := range traces {
 		for _, c := range checks[traces[i].ProjectID] {
-			if t := &traces[i]; judges(c) && sampled(t.ID, judge.SampleRate) {
+			if t := &traces[i]; judges(c) && !t.RowsExpired && sampled(t.ID, judge.SampleRate) {
 				digest := promptFor(c, &subject{Trace: t}, judge.SendRows).digest()
 				p.TraceIds, p.CheckIds, p.Digests = append(p.TraceIds, t.ID), append(p.CheckIds, c.id), append(p.Digests, digest)
 			}

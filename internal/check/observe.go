@@ -48,6 +48,9 @@ func (s *Service) observe(ctx context.Context, tx pgx.Tx, batch trace.Batch) err
 	if _, err := update(ctx, tx, entries[len(batch.Added):], checks, true); err != nil {
 		return err
 	}
+	if err := dropReasons(ctx, tx, batch.Changed); err != nil {
+		return err
+	}
 	for task, ids := range backlog {
 		if err := db.New(tx).AddBacklog(ctx, task, ids, s.Now()); err != nil {
 			return fmt.Errorf("queue checks: %w", err)

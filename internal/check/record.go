@@ -34,10 +34,19 @@ func (e *entry) add(c Check, verdict Verdict) {
 	}
 }
 
+func (e *entry) withdraw(c Check) {
+	for _, ids := range []*[]int32{&e.evaluated, &e.passed, &e.failed} {
+		*ids = slices.DeleteFunc(*ids, func(id int32) bool { return id == c.id })
+	}
+}
+
 // merge takes over the stored verdicts that the entry does not replace. Having been asked again is never undone: the
 // entry may have been made without a look at the turns around it.
 func (e *entry) merge(stored db.LockResultsRow, checks []Check) {
 	for _, c := range checks {
+		if e.RowsExpired && !c.open() && verdictOf(c, stored.Passed, stored.Failed) != NotChecked {
+			e.withdraw(c) // the stored verdict had the rows to go by
+		}
 		replaced := slices.Contains(e.evaluated, c.id)
 		switch {
 		case slices.Contains(stored.Failed, c.id) && (!replaced || c.Name == askedAgain && !slices.Contains(e.failed, c.id)):
@@ -153,14 +162,6 @@ func digest(texts ...string) int64 {
 		_, _ = hash.Write([]byte(text + "\x00"))
 	}
 	return int64(hash.Sum64() >> 1)
-}
-
-func idsOf(traces []trace.Trace) []uuid.UUID {
-	ids := make([]uuid.UUID, len(traces))
-	for i := range traces {
-		ids[i] = traces[i].ID
-	}
-	return ids
 }
 
 func orEmpty[T any](list []T) []T {

@@ -32,7 +32,7 @@ func (s *Service) Results(ctx context.Context, scope trace.Scope, traces []trace
 	if err != nil {
 		return nil, err
 	}
-	stored, err := s.storedResults(ctx, idsOf(traces))
+	stored, err := s.storedResults(ctx, trace.IDsOf(traces))
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func (stored storedResult) resultsOf(scope trace.Scope, checks []Check, t *subje
 		case c.Kind.Judged():
 			results[i] = judgedResult(c, verdict, stored.judgements)
 		default:
-			results[i] = reconcile(verdict, tests{}.run(c, t))
+			results[i] = reconcile(verdict, tests{}.run(c, t), t.RowsExpired && !c.open())
 		}
 		results[i].Name, results[i].ModelJudged = c.Name, c.Kind.Judged()
 	}
@@ -98,12 +98,14 @@ func verdictOf(c Check, passed, failed []int32) Verdict {
 }
 
 // reconcile gives a stored verdict the evidence of a fresh result, if they agree.
-func reconcile(stored Verdict, fresh Result) Result {
-	switch stored {
-	case fresh.Verdict:
+func reconcile(stored Verdict, fresh Result, rowsExpired bool) Result {
+	switch {
+	case stored == fresh.Verdict:
 		return fresh
-	case NotChecked:
+	case stored == NotChecked:
 		return notChecked("The check has not been run on this turn yet.")
+	case rowsExpired:
+		return Result{Verdict: stored, Evidence: evidenceExpired}
 	}
 	return Result{Verdict: stored, Evidence: "The check, or what it looks at, has changed since this verdict. Run it over history to renew it."}
 }

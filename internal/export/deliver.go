@@ -183,7 +183,7 @@ func (s *Service) pack(ctx context.Context, d destination, ids []uuid.UUID, rows
 		parcels = append(parcels, p)
 	}
 	if len(gone) > 0 {
-		if err := s.changeExports(ctx, gone, func(q *db.Queries) error { return q.ForgetExports(ctx, gone) }); err != nil {
+		if err := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return forget(ctx, tx, gone) }); err != nil {
 			return nil, fmt.Errorf("take deleted traces out of the backlog: %w", err)
 		}
 	}

@@ -165,7 +165,8 @@ func TestATraceThatCommitsLateIsSent(t *testing.T) {
 	slow := s.Trace(s.ask("Early"))
 	slow.ID, slow.WorkspaceID, slow.MessageID, slow.Question = uuid.New(), "1", "late", "Late"
 	s.Must(pgx.BeginFunc(s.Ctx, s.Pool, func(tx pgx.Tx) error {
-		s.Must(s.replica().traces.Write(s.Ctx, tx, trace.Batch{Added: []trace.Trace{slow}}))
+		_, err := s.replica().traces.Write(s.Ctx, tx, trace.Batch{Added: []trace.Trace{slow}})
+		s.Must(err)
 		s.Pass(time.Minute)
 		s.ask("Later")
 		s.Pass(time.Hour)

@@ -45,6 +45,7 @@ type Service struct {
 func New(cfg Config) *Service {
 	s := &Service{Config: cfg, client: outbound.NewClient(outbound.Options{Timeout: time.Minute, MaxReply: 4 << 20})}
 	cfg.Traces.Observe(s.observe)
+	cfg.Traces.OnDelete(forget)
 	return s
 }
 
@@ -100,16 +101,22 @@ func feedbackOf(t *trace.Summary) string {
 
 // changeExports runs a change of some traces' exports under their locks.
 func (s *Service) changeExports(ctx context.Context, ids []uuid.UUID, change func(*db.Queries) error) error {
-	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-		q := db.New(tx)
-		if err := q.ShareDestinations(ctx); err != nil {
-			return err
-		}
-		if err := q.LockExports(ctx, ids); err != nil {
-			return err
-		}
-		return change(q)
-	})
+	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return changeExportsIn(ctx, tx, ids, change) })
+}
+
+func changeExportsIn(ctx context.Context, tx pgx.Tx, ids []uuid.UUID, change func(*db.Queries) error) error {
+	q := db.New(tx)
+	if err := q.ShareDestinations(ctx); err != nil {
+		return err
+	}
+	if err := q.LockExports(ctx, ids); err != nil {
+		return err
+	}
+	return change(q)
+}
+
+func forget(ctx context.Context, tx pgx.Tx, ids []uuid.UUID) error {
+	return changeExportsIn(ctx, tx, ids, func(q *db.Queries) error { return q.ForgetExports(ctx, ids) })
 }
 
 func orZero[T any](value *T) (zero T) {

@@ -38,11 +38,40 @@ func (r *request) getMe() *reply {
 	return ok(scimUser{ID: strconv.FormatInt(me.ID, 10), UserName: me.UserName, DisplayName: me.DisplayName, Active: true})
 }
 
-func (r *request) getUser() *reply {
+func (r *request) scimRefusal() *reply {
 	if status := r.switches.SCIMStatus; status == http.StatusInternalServerError {
 		return scimError(status, "REQUEST_LIMIT_EXCEEDED: Too many SCIM requests.")
 	} else if status != 0 {
 		return scimError(status, "This resource is not available to the caller.")
+	}
+	return nil
+}
+
+// listUsers knows one filter: userName eq "address".
+func (r *request) listUsers() *reply {
+	if refusal := r.scimRefusal(); refusal != nil {
+		return refusal
+	}
+	address, err := strconv.Unquote(strings.TrimPrefix(r.URL.Query().Get("filter"), "userName eq "))
+	if err != nil {
+		return scimError(http.StatusBadRequest, "Given filter is not supported.")
+	}
+	var list struct {
+		Total int        `json:"totalResults"`
+		Users []scimUser `json:"Resources,omitempty"`
+	}
+	for _, user := range r.workspace.users {
+		if !user.ServicePrincipal && strings.EqualFold(user.UserName, address) {
+			list.Users = append(list.Users, scimUser{ID: strconv.FormatInt(user.ID, 10), UserName: user.UserName, DisplayName: user.DisplayName, Active: true})
+		}
+	}
+	list.Total = len(list.Users)
+	return ok(list)
+}
+
+func (r *request) getUser() *reply {
+	if refusal := r.scimRefusal(); refusal != nil {
+		return refusal
 	}
 	text := r.PathValue("user")
 	id, err := strconv.ParseInt(text, 10, 64)

@@ -19,6 +19,7 @@ const (
 	GetOAuthDiscovery   Endpoint = "oauth-discovery"
 	PostToken           Endpoint = "token"
 	GetMe               Endpoint = "me"
+	ListUsers           Endpoint = "users"
 	GetUser             Endpoint = "user"
 	GetServicePrincipal Endpoint = "service-principal"
 	GetChatSharing      Endpoint = "chat-sharing"
@@ -65,6 +66,7 @@ func (w *Workspace) routes() *http.ServeMux {
 		{GetOAuthDiscovery, get, "/oidc/.well-known/oauth-authorization-server", (*request).getOAuthDiscovery},
 		{PostToken, http.MethodPost, tokenPath, (*request).postToken},
 		{GetMe, get, scimPath + "Me", (*request).getMe},
+		{ListUsers, get, scimPath + "Users", (*request).listUsers},
 		{GetUser, get, scimPath + "Users/{user}", (*request).getUser},
 		{GetServicePrincipal, get, scimPath + "ServicePrincipals/{user}", (*request).getUser},
 		{GetChatSharing, get, "/api/2.1/settings/genie_chat_sharing", (*request).getChatSharing},

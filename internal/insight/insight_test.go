@@ -51,7 +51,10 @@ func (w *world) turn(id string, space int, at time.Time, question string) trace.
 }
 
 func (w *world) write(batch trace.Batch) {
-	w.Must(pgx.BeginFunc(w.Ctx, w.Pool, func(tx pgx.Tx) error { return w.store.Write(w.Ctx, tx, batch) }))
+	w.Must(pgx.BeginFunc(w.Ctx, w.Pool, func(tx pgx.Tx) error {
+		_, err := w.store.Write(w.Ctx, tx, batch)
+		return err
+	}))
 }
 
 func (w *world) exec(statement string, args ...any) {
@@ -160,7 +163,8 @@ func TestAWriteThatOutlastsAPackIsCounted(t *testing.T) {
 	w := newWorld(t)
 	w.write(trace.Batch{Added: []trace.Trace{w.turn("1", 0, w.today, "first")}})
 	w.Must(pgx.BeginFunc(w.Ctx, w.Pool, func(tx pgx.Tx) error {
-		w.Must(w.store.Write(w.Ctx, tx, trace.Batch{Added: []trace.Trace{w.turn("2", 0, w.today, "second")}}))
+		_, err := w.store.Write(w.Ctx, tx, trace.Batch{Added: []trace.Trace{w.turn("2", 0, w.today, "second")}})
+		w.Must(err)
 		return w.insights.Pack(w.Ctx)
 	}))
 	if got := w.report(w.Admin, insight.Query{}).Total.Turns; got != 2 {

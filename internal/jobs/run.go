@@ -34,6 +34,7 @@ type Params struct {
 	To   *time.Time `json:"to,omitempty"`
 
 	DestinationID string `json:"destination_id,omitempty"`
+	ErasureID     string `json:"erasure_id,omitempty"`
 
 	ProjectID string `json:"project_id,omitempty"`
 	Check     string `json:"check,omitempty"`
@@ -50,6 +51,7 @@ type Progress struct {
 	TurnsUpdated         int64 `json:"turns_updated"`
 	TurnsTotal           int64 `json:"turns_total" doc:"How many a run of a check has set out to check"`
 	TurnsChecked         int64 `json:"turns_checked"`
+	TurnsDeleted         int64 `json:"turns_deleted"`
 }
 
 // Run is one scan, sync, backfill or other piece of work.
@@ -77,6 +79,7 @@ func runOf(row db.Run) Run {
 			Requests: row.Requests, ConversationsTotal: row.ConversationsTotal, ConversationsRead: row.ConversationsRead,
 			ConversationsRefused: row.ConversationsRefused, ConversationsFailed: row.ConversationsFailed,
 			TurnsImported: row.TurnsImported, TurnsUpdated: row.TurnsUpdated, TurnsTotal: row.TurnsTotal, TurnsChecked: row.TurnsChecked,
+			TurnsDeleted: row.TurnsDeleted,
 		},
 		Error: row.Error, CreatedAt: row.CreatedAt, StartedAt: row.StartedAt, FinishedAt: row.FinishedAt,
 		jobID: row.JobID, position: row.Position,

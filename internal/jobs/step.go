@@ -58,7 +58,7 @@ func (s *Step) add(ctx context.Context, conn db.DBTX, p Progress) error {
 		ID: s.ID, JobID: s.jobID, Requests: p.Requests, ConversationsTotal: p.ConversationsTotal,
 		ConversationsRead: p.ConversationsRead, ConversationsRefused: p.ConversationsRefused,
 		ConversationsFailed: p.ConversationsFailed, TurnsImported: p.TurnsImported, TurnsUpdated: p.TurnsUpdated,
-		TurnsTotal: p.TurnsTotal, TurnsChecked: p.TurnsChecked,
+		TurnsTotal: p.TurnsTotal, TurnsChecked: p.TurnsChecked, TurnsDeleted: p.TurnsDeleted,
 	}))
 }
 

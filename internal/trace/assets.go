@@ -37,18 +37,22 @@ func (t *Trace) AssetChanges() []AssetChange {
 		if step.Type != ToolStep || step.Pause || !succeeded || action == "" {
 			continue
 		}
-		var arguments struct {
-			Snake string `json:"asset_id"`
-			Camel string `json:"assetId"`
-		}
-		_ = json.Unmarshal([]byte(step.Input.Arguments), &arguments) // arguments of another form name no asset
-		if id := cmp.Or(step.Output.AssetID, arguments.Snake, arguments.Camel); id != "" {
+		if id := step.assetID(); id != "" {
 			changes = append(changes, AssetChange{action, step.Name, &id})
 		} else if assetNoun.MatchString(step.Name) {
 			changes = append(changes, AssetChange{action, step.Name, nil})
 		}
 	}
 	return changes
+}
+
+func (s *Step) assetID() string {
+	var arguments struct {
+		Snake string `json:"asset_id"`
+		Camel string `json:"assetId"`
+	}
+	_ = json.Unmarshal([]byte(s.Input.Arguments), &arguments) // arguments of another form name no asset
+	return cmp.Or(s.Output.AssetID, arguments.Snake, arguments.Camel)
 }
 
 func assetAction(tool string) string {

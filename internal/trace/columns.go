@@ -27,7 +27,7 @@ func columnsOf(s *Summary) []column {
 		{"rating", &s.Rating}, {"rating_comment", &s.RatingComment}, {"comments", &s.Comments}, {"gaps", &s.Gaps},
 		{"model", &s.Model}, {"tokens", &s.Tokens}, {"cost", &s.Cost},
 		{"outcome", &s.Outcome}, {"channel", &s.Channel}, {"scheduled_task_id", &s.ScheduledTaskID}, {"continues_id", optionalID{&s.ContinuesID}},
-		{"private", &s.Private}, {"deleted_at_source", &s.DeletedAtSource},
+		{"private", &s.Private}, {"deleted_at_source", &s.DeletedAtSource}, {"rows_expired", &s.RowsExpired}, {"masked", &s.Masked},
 		{"imported_at", &s.ImportedAt}, {"updated_at", &s.UpdatedAt},
 	}
 }

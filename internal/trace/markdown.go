@@ -21,6 +21,9 @@ func isTableRule(line string) bool { return strings.Contains(line, "|") && table
 // HasTable reports whether text holds a Markdown table.
 func HasTable(text string) bool { return slices.ContainsFunc(strings.Split(text, "\n"), isTableRule) }
 
+// HasCutTable reports whether CutTables has left rows out of text.
+func HasCutTable(text string) bool { return strings.Contains(text, rowsLeftOut) }
+
 // CutTables keeps the first rows of each Markdown table in text, and says where it left some out.
 func CutTables(text string, maxRows int) string {
 	if !strings.Contains(text, "|") {

@@ -59,7 +59,10 @@ func answered(sql, answer string) func(*trace.Trace) {
 func (s shelf) put(traces ...trace.Trace) {
 	s.t.Helper()
 	ctx := s.t.Context()
-	if err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error { return s.Write(ctx, tx, trace.Batch{Added: traces}) }); err != nil {
+	if err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		_, err := s.Write(ctx, tx, trace.Batch{Added: traces})
+		return err
+	}); err != nil {
 		s.t.Fatal(err)
 	}
 }

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 	"time"
 
@@ -44,6 +45,35 @@ type Span struct {
 	Links      json.RawMessage            `json:"links,omitempty"`
 	Resource   json.RawMessage            `json:"resource,omitempty"`
 	Scope      json.RawMessage            `json:"scope,omitempty"`
+}
+
+// PayloadAttributes returns the names of the attributes that carry a whole request or reply.
+func PayloadAttributes() []string {
+	return []string{"gen_ai.input.messages", "gen_ai.output.messages", "gen_ai.tool.call.result", "mlflow.spanInputs", "mlflow.spanOutputs"}
+}
+
+var payloadInEvent = regexp.MustCompile(`transformed_message|"gen_ai\.|"mlflow\.span`)
+
+// DropPayloads removes the requests and replies, which may hold rows in any form.
+func (s *Span) DropPayloads() {
+	for _, key := range PayloadAttributes() {
+		delete(s.Attributes, key)
+	}
+	if payloadInEvent.Match(s.Events) {
+		s.Events = nil // the verdicts in them are on the step
+	}
+}
+
+func (t *Trace) spans() (spans []*Span) {
+	if t.Telemetry != nil && t.Telemetry.Root != nil {
+		spans = append(spans, t.Telemetry.Root)
+	}
+	for i := range t.Steps {
+		if t.Steps[i].Span != nil {
+			spans = append(spans, t.Steps[i].Span)
+		}
+	}
+	return spans
 }
 
 // Citation is an asset that an answer drew on.

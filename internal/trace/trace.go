@@ -114,6 +114,8 @@ type Summary struct {
 
 	Private         bool      `json:"private" doc:"Genie now withholds the turn, so its answer and rows are for admins only"`
 	DeletedAtSource bool      `json:"deleted_at_source"`
+	RowsExpired     bool      `json:"rows_expired" doc:"The turn is older than its project keeps rows. That is no gap"`
+	Masked          bool      `json:"masked" doc:"Sensitive values were replaced with their kind, such as [email]"`
 	URL             *string   `json:"url" doc:"The conversation in Databricks"` // derived on reading
 	ImportedAt      time.Time `json:"imported_at"`
 	UpdatedAt       time.Time `json:"updated_at"`
@@ -197,6 +199,15 @@ func IDs(summaries []Summary) []uuid.UUID {
 	ids := make([]uuid.UUID, len(summaries))
 	for i := range summaries {
 		ids[i] = summaries[i].ID
+	}
+	return ids
+}
+
+// IDsOf is IDs for whole traces.
+func IDsOf(traces []Trace) []uuid.UUID {
+	ids := make([]uuid.UUID, len(traces))
+	for i := range traces {
+		ids[i] = traces[i].ID
 	}
 	return ids
 }

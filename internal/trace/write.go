@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -17,9 +16,10 @@ import (
 
 // Store keeps traces in PostgreSQL.
 type Store struct {
-	pool      *pgxpool.Pool
-	now       func() time.Time
-	observers []Observer
+	pool       *pgxpool.Pool
+	now        func() time.Time
+	observers  []Observer
+	forgetters []Forgetter
 }
 
 // Observer is told of each batch as it was stored, within its transaction. An error undoes the write.
@@ -38,12 +38,20 @@ type Batch struct {
 	Added, Changed []Trace
 }
 
-// Write stores a batch. It is the only way in which a trace is written, whatever its source. The caller holds a lock
-// that keeps others from writing the same turns.
-func (s *Store) Write(ctx context.Context, tx pgx.Tx, batch Batch) error {
+// Write stores what the Rules allow of a batch, and returns that. It is the only way in which a trace is written, whatever
+// its source. The caller holds a lock that keeps others from writing the same turns.
+func (s *Store) Write(ctx context.Context, tx pgx.Tx, batch Batch) (Batch, error) {
+	batch, err := s.admit(ctx, tx, batch)
+	if err != nil {
+		return Batch{}, fmt.Errorf("apply the privacy rules: %w", err)
+	}
+	// A changed trace is deleted and copied in again: PostgreSQL writes a new row either way, and the columns are listed once.
+	if err := batch.makeRoom(ctx, tx); err != nil {
+		return Batch{}, fmt.Errorf("replace traces: %w", err)
+	}
 	traces := slices.Concat(batch.Added, batch.Changed)
 	if len(traces) == 0 {
-		return nil
+		return Batch{}, nil
 	}
 	now := s.now()
 	for i := range traces {
@@ -53,37 +61,41 @@ func (s *Store) Write(ctx context.Context, tx pgx.Tx, batch Batch) error {
 			traces[i].ImportedAt = now
 		}
 	}
-	// A changed trace is deleted and copied in again: PostgreSQL writes a new row either way, and the columns are listed once.
-	if err := remove(ctx, tx, batch.Changed); err != nil {
-		return fmt.Errorf("replace traces: %w", err)
-	}
 	if err := copyIn(ctx, tx, traces); err != nil {
-		return fmt.Errorf("store traces: %w", err)
+		return Batch{}, fmt.Errorf("store traces: %w", err)
 	}
 	if err := addPeople(ctx, tx, traces, now); err != nil {
-		return fmt.Errorf("note the askers: %w", err)
+		return Batch{}, fmt.Errorf("note the askers: %w", err)
 	}
 	stored := Batch{Added: traces[:len(batch.Added)], Changed: traces[len(batch.Added):]}
 	for _, observer := range s.observers {
 		if err := observer(ctx, tx, stored); err != nil {
-			return err
+			return Batch{}, err
 		}
 	}
 	if err := count(ctx, tx, batch.Added); err != nil {
-		return fmt.Errorf("count turns: %w", err)
+		return Batch{}, fmt.Errorf("count turns: %w", err)
 	}
-	return nil
+	return stored, nil
 }
 
-func remove(ctx context.Context, tx pgx.Tx, traces []Trace) error {
-	if len(traces) == 0 {
+// makeRoom deletes the stored forms of the changed traces. One that has been deleted since it was read counts as added.
+func (b *Batch) makeRoom(ctx context.Context, tx pgx.Tx) error {
+	if len(b.Changed) == 0 {
 		return nil
 	}
-	ids := make([]uuid.UUID, len(traces))
-	for i := range traces {
-		ids[i] = traces[i].ID
+	found, err := db.New(tx).DeleteTraces(ctx, IDsOf(b.Changed))
+	if err != nil || len(found) == len(b.Changed) {
+		return err
 	}
-	return db.New(tx).DeleteTraces(ctx, ids)
+	b.Changed = slices.DeleteFunc(b.Changed, func(t Trace) bool {
+		gone := !slices.Contains(found, t.ID)
+		if gone {
+			b.Added = append(b.Added, t)
+		}
+		return gone
+	})
+	return nil
 }
 
 func copyIn(ctx context.Context, tx pgx.Tx, traces []Trace) error {

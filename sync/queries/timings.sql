@@ -39,3 +39,6 @@ DELETE FROM untimed_statements d WHERE (d.trace_id, d.statement_id) IN (
 -- name: ReviseConversations :exec
 UPDATE conversations SET revision = revision + 1
 WHERE key IN (SELECT c.key FROM conversations c WHERE c.key = ANY (@keys::bigint[]) ORDER BY c.key FOR NO KEY UPDATE);
+
+-- name: ForgetUntimed :exec
+DELETE FROM untimed_statements WHERE trace_id = ANY (@trace_ids::uuid[]);

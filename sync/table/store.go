@@ -73,17 +73,27 @@ func (r *reading) write(ctx context.Context, ids []uuid.UUID, change func(uuid.U
 				switch t, changed := change(id, stored[id]); {
 				case changed && stored[id] == nil:
 					batch.Added = append(batch.Added, t)
-				case changed:
+				case changed && isNews(*stored[id], t):
 					batch.Changed = append(batch.Changed, t)
 				}
 			}
-			return jobs.Progress{TurnsImported: int64(len(batch.Added)), TurnsUpdated: int64(len(batch.Changed))}, r.Traces.Write(ctx, tx, batch)
+			batch, err = r.Traces.Write(ctx, tx, batch)
+			return jobs.Progress{TurnsImported: int64(len(batch.Added)), TurnsUpdated: int64(len(batch.Changed))}, err
 		})
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// isNews tells a change from a rating that only seems new, because its comment is stored masked or without its rows.
+func isNews(stored, changed trace.Trace) bool {
+	if !stored.Masked && !stored.RowsExpired {
+		return true
+	}
+	trace.Rules{}.Conform(&changed)
+	return !trace.Equal(stored, changed)
 }
 
 func (r *reading) storeHours(ctx context.Context, hours []connector.Hour) error {

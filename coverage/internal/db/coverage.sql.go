@@ -46,6 +46,7 @@ func (q *Queries) ListChanges(ctx context.Context, spaceKey int64, before int64,
 
 const listCoverage = `-- name: ListCoverage :many
 SELECT s.key, v.state, v.remedy, v.since, v.evidence_from, p.last_synced_at, p.complete_from, p.complete_as_of,
+       greatest(horizon(k.expired_before, k.retention_seconds, $1::timestamptz), n.expired_before, '0001-01-01 00:00Z')::timestamptz AS kept_from,
        coalesce(n.turns, 0)::bigint AS turns, coalesce(p.conversations, 0)::bigint AS conversations,
        coalesce(p.agent_conversations, 0)::bigint AS agent_conversations,
        coalesce(p.unread_conversations, 0)::bigint AS unread_conversations
@@ -53,7 +54,8 @@ FROM spaces s
 JOIN coverage v ON v.space_key = s.key
 LEFT JOIN space_progress p ON p.space_key = s.key
 LEFT JOIN turn_counts n ON n.workspace_id = s.workspace_id AND n.space_id = s.space_id
-WHERE s.key = ANY ($1::bigint[])
+LEFT JOIN privacy_settings k ON k.project_id = s.project_id
+WHERE s.key = ANY ($2::bigint[])
 `
 
 type ListCoverageRow struct {
@@ -65,14 +67,15 @@ type ListCoverageRow struct {
 	LastSyncedAt        *time.Time
 	CompleteFrom        *time.Time
 	CompleteAsOf        *time.Time
+	KeptFrom            time.Time
 	Turns               int64
 	Conversations       int64
 	AgentConversations  int64
 	UnreadConversations int64
 }
 
-func (q *Queries) ListCoverage(ctx context.Context, spaceKeys []int64) ([]ListCoverageRow, error) {
-	rows, err := q.db.Query(ctx, listCoverage, spaceKeys)
+func (q *Queries) ListCoverage(ctx context.Context, now time.Time, spaceKeys []int64) ([]ListCoverageRow, error) {
+	rows, err := q.db.Query(ctx, listCoverage, now, spaceKeys)
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +92,7 @@ func (q *Queries) ListCoverage(ctx context.Context, spaceKeys []int64) ([]ListCo
 			&i.LastSyncedAt,
 			&i.CompleteFrom,
 			&i.CompleteAsOf,
+			&i.KeptFrom,
 			&i.Turns,
 			&i.Conversations,
 			&i.AgentConversations,
@@ -187,14 +191,16 @@ func (q *Queries) ListFacts(ctx context.Context, connectionID string) ([]ListFac
 
 const listProductFacts = `-- name: ListProductFacts :many
 SELECT p.source, p.name, p.project_id, (t.connection_id IS NULL)::boolean AS turned_off,
-       t.schedule, t.progress_at, t.complete_from, t.complete_as_of, t.error_cause, t.error,
+       greatest(t.complete_from, horizon(k.expired_before, k.retention_seconds, $1::timestamptz))::timestamptz AS complete_from,
+       t.schedule, t.progress_at, t.complete_as_of, t.error_cause, t.error,
        t.error_at, t.ratings_error, n.turns::bigint AS turns, coalesce(w.start, 'epoch')::timestamptz AS evidence_from,
        (SELECT count(*) FROM traces x
         WHERE x.partial AND x.project_id = p.project_id AND x.space_id IS NULL AND (t.all_workspaces OR x.workspace_id = t.workspace_id)
           AND x.occurred_at >= w.start
-          AND (x.asked_at IS NOT NULL OR x.occurred_at < t.complete_as_of - make_interval(secs => $1::float8))) AS partial
+          AND (x.asked_at IS NOT NULL OR x.occurred_at < t.complete_as_of - make_interval(secs => $2::float8))) AS partial
 FROM trace_tables t
 JOIN product_projects p ON p.source <> 'gateway' OR p.name = ANY (t.services)
+LEFT JOIN privacy_settings k ON k.project_id = p.project_id
 CROSS JOIN LATERAL (
     SELECT coalesce(sum(c.turns), 0) AS turns FROM turn_counts c
     WHERE c.space_id = p.source || '/' || p.name AND (t.all_workspaces OR c.workspace_id = t.workspace_id)) n
@@ -202,7 +208,7 @@ CROSS JOIN LATERAL (
     SELECT (SELECT x.occurred_at FROM traces x
             WHERE n.turns > 0 AND x.project_id = p.project_id AND (t.all_workspaces OR x.workspace_id = t.workspace_id)
             ORDER BY x.occurred_at DESC LIMIT 1) - interval '24 hours' AS start OFFSET 0) w
-WHERE t.workspace_id = $2::text
+WHERE t.workspace_id = $3::text
 ORDER BY p.source DESC, p.name
 `
 
@@ -211,9 +217,9 @@ type ListProductFactsRow struct {
 	Name         string
 	ProjectID    string
 	TurnedOff    bool
+	CompleteFrom time.Time
 	Schedule     string
 	ProgressAt   time.Time
-	CompleteFrom time.Time
 	CompleteAsOf *time.Time
 	ErrorCause   *string
 	Error        *string
@@ -225,8 +231,8 @@ type ListProductFactsRow struct {
 }
 
 // The evidence is a product's turns in the 24 hours up to its newest one, less those that may still have been running.
-func (q *Queries) ListProductFacts(ctx context.Context, longestTurn float64, workspaceID string) ([]ListProductFactsRow, error) {
-	rows, err := q.db.Query(ctx, listProductFacts, longestTurn, workspaceID)
+func (q *Queries) ListProductFacts(ctx context.Context, now time.Time, longestTurn float64, workspaceID string) ([]ListProductFactsRow, error) {
+	rows, err := q.db.Query(ctx, listProductFacts, now, longestTurn, workspaceID)
 	if err != nil {
 		return nil, err
 	}
@@ -239,9 +245,9 @@ func (q *Queries) ListProductFacts(ctx context.Context, longestTurn float64, wor
 			&i.Name,
 			&i.ProjectID,
 			&i.TurnedOff,
+			&i.CompleteFrom,
 			&i.Schedule,
 			&i.ProgressAt,
-			&i.CompleteFrom,
 			&i.CompleteAsOf,
 			&i.ErrorCause,
 			&i.Error,

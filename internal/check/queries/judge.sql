@@ -56,3 +56,7 @@ SELECT trace_id, check_id, due_at, reason, topic FROM judgements WHERE trace_id 
 SELECT j.topic::text AS topic, count(*) AS turns FROM judgements j JOIN check_results r USING (trace_id)
 WHERE j.check_id = @check_id AND j.occurred_at >= @since AND j.topic IS NOT NULL AND NOT r.private
 GROUP BY 1 ORDER BY 2 DESC, 1;
+
+-- name: ReplaceReasons :exec
+-- Without its digest, a judgement that is under way is not stored.
+UPDATE judgements SET reason = @reason, due_at = NULL, digest = 0 WHERE trace_id = ANY (sqlc.arg(ids)::uuid[]);

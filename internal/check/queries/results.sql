@@ -67,3 +67,16 @@ SELECT occurred_at, trace_id FROM check_run_cursors WHERE run_id = @run_id;
 -- name: SaveCursor :exec
 INSERT INTO check_run_cursors (run_id, occurred_at, trace_id) VALUES (@run_id, @occurred_at, @trace_id)
 ON CONFLICT (run_id) DO UPDATE SET occurred_at = excluded.occurred_at, trace_id = excluded.trace_id;
+
+-- name: ForgetResults :exec
+-- A review mark goes with the last finding on its question, since its note may quote the turn.
+WITH marks AS (
+    DELETE FROM review_marks m
+    WHERE (m.project_id, m.question_key) IN (SELECT t.project_id, t.question_key FROM traces t WHERE t.id = ANY (sqlc.arg(trace_ids)::uuid[]))
+      AND NOT EXISTS (SELECT FROM findings f WHERE f.project_id = m.project_id AND f.question_key = m.question_key
+                                               AND f.trace_id <> ALL (sqlc.arg(trace_ids)::uuid[]))
+), backlog AS (
+    UPDATE check_backlog b SET trace_ids = ARRAY(SELECT unnest(b.trace_ids) EXCEPT SELECT unnest(sqlc.arg(trace_ids)::uuid[]))
+    WHERE EXISTS (SELECT FROM unnest(b.trace_ids) AS waiting WHERE waiting = ANY (sqlc.arg(trace_ids)::uuid[]))
+)
+DELETE FROM check_results r WHERE r.trace_id = ANY (sqlc.arg(trace_ids)::uuid[]);

@@ -39,8 +39,9 @@ SET requests = requests + @requests,
     turns_imported = turns_imported + @turns_imported,
     turns_updated = turns_updated + @turns_updated,
     turns_total = turns_total + @turns_total,
+    turns_deleted = turns_deleted + @turns_deleted,
     turns_checked = turns_checked + @turns_checked,
-    setbacks = CASE WHEN greatest(sqlc.arg(conversations_read), sqlc.arg(turns_imported), sqlc.arg(turns_updated), sqlc.arg(turns_checked)) > 0::bigint THEN 0 ELSE setbacks END,
+    setbacks = CASE WHEN greatest(sqlc.arg(conversations_read), sqlc.arg(turns_imported), sqlc.arg(turns_updated), sqlc.arg(turns_checked), sqlc.arg(turns_deleted)) > 0::bigint THEN 0 ELSE setbacks END,
     alive_at = clock_timestamp()
 WHERE id = @id AND state = 'running' AND job_id = @job_id;
 

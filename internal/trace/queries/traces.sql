@@ -1,6 +1,6 @@
--- name: DeleteTraces :exec
+-- name: DeleteTraces :many
 WITH steps AS (DELETE FROM trace_steps WHERE trace_id = ANY (@ids::uuid[]))
-DELETE FROM traces WHERE id = ANY (@ids::uuid[]);
+DELETE FROM traces WHERE id = ANY (@ids::uuid[]) RETURNING id;
 
 -- name: AddTurnCounts :exec
 INSERT INTO turn_counts (workspace_id, space_id, turns)

@@ -55,6 +55,15 @@ func (q *Queries) ForgetHistoryMisses(ctx context.Context, connectionID string, 
 	return err
 }
 
+const forgetUntimed = `-- name: ForgetUntimed :exec
+DELETE FROM untimed_statements WHERE trace_id = ANY ($1::uuid[])
+`
+
+func (q *Queries) ForgetUntimed(ctx context.Context, traceIds []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, forgetUntimed, traceIds)
+	return err
+}
+
 const listShutWarehouses = `-- name: ListShutWarehouses :many
 SELECT h.warehouse_id FROM history_misses h JOIN connections c ON c.id = h.connection_id AND sha256(c.credential) = h.credential_hash
 WHERE h.connection_id = $1 AND h.misses >= $2 AND h.missed_at > $3

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -25,8 +24,6 @@ const (
 	spanInputs     = "mlflow.spanInputs"
 	spanOutputs    = "mlflow.spanOutputs"
 )
-
-var payloadInEvent = regexp.MustCompile(`transformed_message|"gen_ai\.|"mlflow\.span`)
 
 // reader takes from a span the attributes that we model. What is left over is kept as it came.
 type reader struct {
@@ -106,16 +103,16 @@ func (r *reader) identify(t *trace.Trace) {
 // rest returns what has not been taken. The attributes that carry whole payloads may hold rows in any form, so they are
 // kept only where rows are, and only while a table in them would be within the same limits.
 func (r *reader) rest() *trace.Span {
-	for _, key := range []string{inputMessages, outputMessages, toolResult, spanInputs, spanOutputs} {
+	for _, key := range trace.PayloadAttributes() {
 		payload := r.Attributes[key]
-		if r.resultRows == 0 || len(payload) > trace.MaxResultBytes || bytes.ContainsRune(payload, '|') && bytes.Count(payload, []byte(`\n`)) > r.resultRows {
+		if len(payload) > trace.MaxResultBytes || bytes.ContainsRune(payload, '|') && bytes.Count(payload, []byte(`\n`)) > r.resultRows {
 			delete(r.Attributes, key)
 		}
 	}
-	if r.resultRows == 0 && payloadInEvent.Match(r.Events) {
-		r.Events = nil // the verdicts in them are on the step
-	}
 	rest := &trace.Span{ID: r.ID, ParentID: r.ParentID, Name: r.Name, Kind: r.Kind, Cut: r.Cut, Attributes: r.Attributes, Events: r.Events, Links: r.Links}
+	if r.resultRows == 0 {
+		rest.DropPayloads()
+	}
 	if r.ParentID == "" { // every span of a trace repeats them
 		rest.Resource, rest.Scope = r.Resource, r.Scope
 	}

@@ -47,6 +47,9 @@ func sameQuery(a, b *trace.Step) bool {
 func (d *draft) stillStands(prior, fresh trace.Output) bool {
 	sameStatement := fresh.StatementID == "" || fresh.StatementID == prior.StatementID
 	newAnswer := d.trace.Answer != nil && (d.Stored.Answer == nil || *d.Stored.Answer != *d.trace.Answer)
+	if d.trace.RowsExpired {
+		return trace.Final(d.Stored.Status) && !newAnswer
+	}
 	switch prior.Gap {
 	case "":
 		// A re-run keeps the rows that the answer was based on, until there is a new answer.
@@ -68,6 +71,8 @@ func (d *draft) fillRows(query *trace.Step, superseded bool) {
 		out.Text, out.Truncated = "", false
 		return
 	case out.Error != "" || !trace.Succeeded(d.trace.Status):
+		return
+	case d.trace.RowsExpired && d.hasProse(): // without prose, only the request tells whether the turn is withheld
 		return
 	case d.trace.Status == trace.ResultExpired:
 		out.Gap = trace.Expired

@@ -50,6 +50,8 @@ type Input struct {
 	Now     time.Time
 
 	ResultRows int
+	// Rules give the turn the form that it is stored in, before it is compared with Stored.
+	Rules trace.Rules
 	// Retry says that results which were unavailable are due to be asked for again.
 	Retry bool
 	Fetch func(attachmentID string, limit connector.ResultLimit) (connector.Result, error)
@@ -76,6 +78,7 @@ func Read(in Input) trace.Reading {
 	if d.hasProse() || len(d.answer.SuggestedQuestions) > 0 {
 		d.add(trace.Step{Type: trace.CompletionStep, Name: trace.AnswerStep, Output: d.answer})
 	}
+	in.Rules.Conform(&d.trace)
 	d.addRows()
 	d.addGaps()
 	d.trace.Private = d.trace.Lacks(trace.Withheld)
@@ -93,17 +96,25 @@ type draft struct {
 	requestFailed bool
 }
 
-func summarize(in Input) trace.Trace {
-	m := in.Message
-	s := trace.Summary{
-		ID:     trace.NewID(trace.GenieSpace, in.WorkspaceID, in.SpaceID, in.ConversationID, m.ID),
-		Source: trace.GenieSpace, WorkspaceID: in.WorkspaceID, SpaceID: &in.SpaceID, ConversationID: in.ConversationID,
-		MessageID: m.ID, ProjectID: in.ProjectID, PipelineID: in.PipelineID, AgentName: in.SpaceName, UserID: orNil(m.UserID),
+// Summary returns what a message alone says of its turn.
+func (o Origin) Summary(m connector.Message) *trace.Summary {
+	return &trace.Summary{
+		ID:     trace.NewID(trace.GenieSpace, o.WorkspaceID, o.SpaceID, o.ConversationID, m.ID),
+		Source: trace.GenieSpace, WorkspaceID: o.WorkspaceID, SpaceID: &o.SpaceID, ConversationID: o.ConversationID,
+		MessageID: m.ID, ProjectID: o.ProjectID, PipelineID: o.PipelineID, AgentName: o.SpaceName, UserID: orNil(m.UserID),
 		Question: m.Question, Status: m.Status, ErrorType: orNil(m.ErrorType), Error: orNil(m.Error),
-		AskedAt: timeOrNil(m.CreatedAt), OccurredAt: in.OccurredAt(m), LatencyMS: latency(m.CreatedAt, m.UpdatedAt),
+		AskedAt: timeOrNil(m.CreatedAt), OccurredAt: o.OccurredAt(m), LatencyMS: latency(m.CreatedAt, m.UpdatedAt),
+		Rating: Rating(m), RatingComment: orNil(m.RatingComment), FollowUp: m.ID != o.OpeningID,
 	}
-	s.Rating, s.RatingComment, s.FollowUp = Rating(m), orNil(m.RatingComment), m.ID != in.OpeningID
-	return trace.Trace{Summary: s}
+}
+
+// summarize carries over what decides which rules hold for a stored turn.
+func summarize(in Input) trace.Trace {
+	t := trace.Trace{Summary: *in.Summary(in.Message)}
+	if stored := in.Stored; stored != nil {
+		t.ProjectID, t.RowsExpired, t.Masked = stored.ProjectID, stored.RowsExpired, stored.Masked
+	}
+	return t
 }
 
 // Rating returns a message's rating, or nil.

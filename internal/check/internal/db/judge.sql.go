@@ -239,6 +239,16 @@ func (q *Queries) QueueJudgements(ctx context.Context, arg QueueJudgementsParams
 	return items, nil
 }
 
+const replaceReasons = `-- name: ReplaceReasons :exec
+UPDATE judgements SET reason = $1, due_at = NULL, digest = 0 WHERE trace_id = ANY ($2::uuid[])
+`
+
+// Without its digest, a judgement that is under way is not stored.
+func (q *Queries) ReplaceReasons(ctx context.Context, reason string, ids []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, replaceReasons, reason, ids)
+	return err
+}
+
 const resumeJudge = `-- name: ResumeJudge :exec
 UPDATE judge SET failures = 0, last_error = NULL WHERE failures > 0
 `

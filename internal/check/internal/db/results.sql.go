@@ -115,6 +115,25 @@ func (q *Queries) DeleteBacklog(ctx context.Context, id int64) error {
 	return err
 }
 
+const forgetResults = `-- name: ForgetResults :exec
+WITH marks AS (
+    DELETE FROM review_marks m
+    WHERE (m.project_id, m.question_key) IN (SELECT t.project_id, t.question_key FROM traces t WHERE t.id = ANY ($1::uuid[]))
+      AND NOT EXISTS (SELECT FROM findings f WHERE f.project_id = m.project_id AND f.question_key = m.question_key
+                                               AND f.trace_id <> ALL ($1::uuid[]))
+), backlog AS (
+    UPDATE check_backlog b SET trace_ids = ARRAY(SELECT unnest(b.trace_ids) EXCEPT SELECT unnest($1::uuid[]))
+    WHERE EXISTS (SELECT FROM unnest(b.trace_ids) AS waiting WHERE waiting = ANY ($1::uuid[]))
+)
+DELETE FROM check_results r WHERE r.trace_id = ANY ($1::uuid[])
+`
+
+// A review mark goes with the last finding on its question, since its note may quote the turn.
+func (q *Queries) ForgetResults(ctx context.Context, traceIds []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, forgetResults, traceIds)
+	return err
+}
+
 const getCursor = `-- name: GetCursor :one
 SELECT occurred_at, trace_id FROM check_run_cursors WHERE run_id = $1
 `

@@ -23,6 +23,7 @@ type Run struct {
 	TurnsImported        int64
 	TurnsUpdated         int64
 	TurnsTotal           int64
+	TurnsDeleted         int64
 	TurnsChecked         int64
 	Error                *string
 	Setbacks             int32

@@ -18,10 +18,11 @@ SET requests = requests + $1,
     turns_imported = turns_imported + $6,
     turns_updated = turns_updated + $7,
     turns_total = turns_total + $8,
-    turns_checked = turns_checked + $9,
-    setbacks = CASE WHEN greatest($3, $6, $7, $9) > 0::bigint THEN 0 ELSE setbacks END,
+    turns_deleted = turns_deleted + $9,
+    turns_checked = turns_checked + $10,
+    setbacks = CASE WHEN greatest($3, $6, $7, $10, $9) > 0::bigint THEN 0 ELSE setbacks END,
     alive_at = clock_timestamp()
-WHERE id = $10 AND state = 'running' AND job_id = $11
+WHERE id = $11 AND state = 'running' AND job_id = $12
 `
 
 type AddProgressParams struct {
@@ -33,6 +34,7 @@ type AddProgressParams struct {
 	TurnsImported        int64
 	TurnsUpdated         int64
 	TurnsTotal           int64
+	TurnsDeleted         int64
 	TurnsChecked         int64
 	ID                   string
 	JobID                int64
@@ -48,6 +50,7 @@ func (q *Queries) AddProgress(ctx context.Context, arg AddProgressParams) (int64
 		arg.TurnsImported,
 		arg.TurnsUpdated,
 		arg.TurnsTotal,
+		arg.TurnsDeleted,
 		arg.TurnsChecked,
 		arg.ID,
 		arg.JobID,
@@ -144,7 +147,7 @@ func (q *Queries) FinishRun(ctx context.Context, arg FinishRunParams) (int64, er
 }
 
 const getRun = `-- name: GetRun :one
-SELECT id, kind, connection_id, space_id, params, lane, scheduled, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs WHERE id = $1
+SELECT id, kind, connection_id, space_id, params, lane, scheduled, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_deleted, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs WHERE id = $1
 `
 
 func (q *Queries) GetRun(ctx context.Context, id string) (Run, error) {
@@ -167,6 +170,7 @@ func (q *Queries) GetRun(ctx context.Context, id string) (Run, error) {
 		&i.TurnsImported,
 		&i.TurnsUpdated,
 		&i.TurnsTotal,
+		&i.TurnsDeleted,
 		&i.TurnsChecked,
 		&i.Error,
 		&i.Setbacks,
@@ -181,7 +185,7 @@ func (q *Queries) GetRun(ctx context.Context, id string) (Run, error) {
 }
 
 const listRuns = `-- name: ListRuns :many
-SELECT id, kind, connection_id, space_id, params, lane, scheduled, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs
+SELECT id, kind, connection_id, space_id, params, lane, scheduled, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_deleted, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs
 WHERE ($1::text = '' OR connection_id = $1)
   AND ($2::text = '' OR space_id = $2)
   AND ($3::text = '' OR kind = $3)
@@ -233,6 +237,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 			&i.TurnsImported,
 			&i.TurnsUpdated,
 			&i.TurnsTotal,
+			&i.TurnsDeleted,
 			&i.TurnsChecked,
 			&i.Error,
 			&i.Setbacks,
@@ -254,7 +259,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]Run, erro
 }
 
 const lockSilentRuns = `-- name: LockSilentRuns :many
-SELECT id, kind, connection_id, space_id, params, lane, scheduled, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs
+SELECT id, kind, connection_id, space_id, params, lane, scheduled, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_deleted, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at FROM runs
 WHERE state IN ('queued', 'running') AND alive_at < clock_timestamp() - make_interval(secs => $1::float8)
 FOR NO KEY UPDATE SKIP LOCKED
 `
@@ -285,6 +290,7 @@ func (q *Queries) LockSilentRuns(ctx context.Context, seconds float64) ([]Run, e
 			&i.TurnsImported,
 			&i.TurnsUpdated,
 			&i.TurnsTotal,
+			&i.TurnsDeleted,
 			&i.TurnsChecked,
 			&i.Error,
 			&i.Setbacks,
@@ -339,7 +345,7 @@ const queueRun = `-- name: QueueRun :one
 INSERT INTO runs (kind, connection_id, space_id, params, lane, scheduled, created_at)
 VALUES ($1, $2, $3, $4::text::jsonb, $5, $6, $7)
 ON CONFLICT (lane, state) WHERE state IN ('queued', 'running') DO UPDATE SET scheduled = runs.scheduled AND excluded.scheduled
-RETURNING id, kind, connection_id, space_id, params, lane, scheduled, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at
+RETURNING id, kind, connection_id, space_id, params, lane, scheduled, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_deleted, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at
 `
 
 type QueueRunParams struct {
@@ -381,6 +387,7 @@ func (q *Queries) QueueRun(ctx context.Context, arg QueueRunParams) (Run, error)
 		&i.TurnsImported,
 		&i.TurnsUpdated,
 		&i.TurnsTotal,
+		&i.TurnsDeleted,
 		&i.TurnsChecked,
 		&i.Error,
 		&i.Setbacks,
@@ -400,7 +407,7 @@ SET state = 'running', error = NULL, started_at = coalesce(runs.started_at, $1::
 WHERE runs.id = $2 AND $3::bigint IN (0, runs.job_id)
   AND (runs.state = 'running'
        OR runs.state = 'queued' AND NOT EXISTS (SELECT FROM runs o WHERE o.lane = runs.lane AND o.state = 'running'))
-RETURNING id, kind, connection_id, space_id, params, lane, scheduled, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at
+RETURNING id, kind, connection_id, space_id, params, lane, scheduled, state, requests, conversations_total, conversations_read, conversations_refused, conversations_failed, turns_imported, turns_updated, turns_total, turns_deleted, turns_checked, error, setbacks, created_at, started_at, finished_at, position, job_id, alive_at
 `
 
 func (q *Queries) StartRun(ctx context.Context, now time.Time, iD string, jobID int64) (Run, error) {
@@ -423,6 +430,7 @@ func (q *Queries) StartRun(ctx context.Context, now time.Time, iD string, jobID 
 		&i.TurnsImported,
 		&i.TurnsUpdated,
 		&i.TurnsTotal,
+		&i.TurnsDeleted,
 		&i.TurnsChecked,
 		&i.Error,
 		&i.Setbacks,

@@ -51,14 +51,29 @@ func (q *Queries) AddTurnCounts(ctx context.Context, workspaceIds []string, spac
 	return err
 }
 
-const deleteTraces = `-- name: DeleteTraces :exec
+const deleteTraces = `-- name: DeleteTraces :many
 WITH steps AS (DELETE FROM trace_steps WHERE trace_id = ANY ($1::uuid[]))
-DELETE FROM traces WHERE id = ANY ($1::uuid[])
+DELETE FROM traces WHERE id = ANY ($1::uuid[]) RETURNING id
 `
 
-func (q *Queries) DeleteTraces(ctx context.Context, ids []uuid.UUID) error {
-	_, err := q.db.Exec(ctx, deleteTraces, ids)
-	return err
+func (q *Queries) DeleteTraces(ctx context.Context, ids []uuid.UUID) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, deleteTraces, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const listContinuations = `-- name: ListContinuations :many
