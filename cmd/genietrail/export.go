@@ -58,13 +58,17 @@ func (c exportCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer body.Close()
-	if c.Output == "" || c.Output == "-" {
+	return writeExport(c.Output, map[string]string{"jsonl": "JSON Lines", "csv": "CSV", "benchmarks": "benchmark questions in JSON"}[format], body)
+}
+
+func writeExport(output, format string, body io.Reader) error {
+	if output == "" || output == "-" {
 		return copyExport(os.Stdout, body)
 	}
-	if err := saveExport(c.Output, body); err != nil {
+	if err := saveExport(output, body); err != nil {
 		return err
 	}
-	note("Wrote %s as %s.", c.Output, map[string]string{"jsonl": "JSON Lines", "csv": "CSV", "benchmarks": "benchmark questions in JSON"}[format])
+	note("Wrote %s as %s.", output, format)
 	return nil
 }
 

@@ -34,6 +34,9 @@ type commands struct {
 	SQLURL sqlURLCommand `cmd:"" name:"sql-url" group:"Reading" help:"Print a read-only login to the SQL views, for psql or a BI tool."`
 	Tokens tokensCommand `cmd:"" group:"Reading" help:"List, create or revoke tokens."`
 
+	Privacy privacyCommand `cmd:"" group:"Privacy" help:"List or change what projects keep, and for how long."`
+	Person  personCommand  `cmd:"" group:"Privacy" help:"Find, export or erase one person's data."`
+
 	Completion completionCommand `cmd:"" help:"Print the completion script for bash, zsh or fish."`
 	Complete   completeCommand   `cmd:"" hidden:"" passthrough:""`
 

@@ -103,6 +103,9 @@ func (e estate) subject(run jobs.Run) string {
 			return space.Name()
 		}
 	}
+	if run.ErasureID != "" {
+		return "a person"
+	}
 	if run.ConnectionID == nil {
 		return "the service"
 	}
@@ -111,6 +114,9 @@ func (e estate) subject(run jobs.Run) string {
 
 func resultOf(run jobs.Run) string {
 	text := count(run.Requests, "request")
+	if run.ErasureID != "" {
+		return strings.TrimSpace(fmt.Sprintf("%s deleted, comments removed from %s. %s", count(run.TurnsDeleted, "turn"), number(run.TurnsUpdated), orZero(run.Error)))
+	}
 	if run.StartedAt != nil && run.FinishedAt != nil {
 		text += " in " + run.FinishedAt.Sub(*run.StartedAt).Round(10*time.Millisecond).String()
 	}

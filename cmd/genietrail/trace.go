@@ -192,6 +192,12 @@ func factsOf(t trace.Summary) *table {
 	if t.DeletedAtSource {
 		facts.field("deleted", "The conversation has been deleted in Databricks.")
 	}
+	if t.RowsExpired {
+		facts.field("rows", "They have expired under the project's retention.")
+	}
+	if t.Masked {
+		facts.field("masked", "Sensitive values stand as their kind, such as [email].")
+	}
 	facts.field("id", t.ID.String())
 	facts.field("conversation", t.ConversationID)
 	facts.field("link", orZero(t.URL))

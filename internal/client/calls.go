@@ -14,6 +14,7 @@ import (
 	"github.com/genietrail/genietrail/internal/jobs"
 	"github.com/genietrail/genietrail/internal/page"
 	"github.com/genietrail/genietrail/internal/postgres"
+	"github.com/genietrail/genietrail/internal/privacy"
 	"github.com/genietrail/genietrail/internal/trace"
 	"github.com/genietrail/genietrail/inventory"
 )
@@ -149,4 +150,24 @@ func (c *Client) Tokens(ctx context.Context) ([]access.Token, error) {
 // RevokeToken ends a token.
 func (c *Client) RevokeToken(ctx context.Context, id string) error {
 	return c.remove(ctx, pathOf("tokens", id))
+}
+
+// Privacy returns the privacy settings.
+func (c *Client) Privacy(ctx context.Context) (privacy.Overview, error) {
+	return get[privacy.Overview](ctx, c, "/privacy")
+}
+
+// ChangePrivacy changes the privacy settings of some projects.
+func (c *Client) ChangePrivacy(ctx context.Context, change privacy.Change) (privacy.Effect, error) {
+	return call[privacy.Effect](ctx, c, http.MethodPatch, "/privacy", nil, change)
+}
+
+// Person finds the person with an id or a name.
+func (c *Client) Person(ctx context.Context, user string) (privacy.Person, error) {
+	return post[privacy.Person](ctx, c, "/people/find", api.Who{User: user})
+}
+
+// Erase starts the erasure of a person.
+func (c *Client) Erase(ctx context.Context, user string) (jobs.Run, error) {
+	return post[jobs.Run](ctx, c, "/erasures", api.Who{User: user})
 }

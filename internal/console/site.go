@@ -29,6 +29,7 @@ func routes() []route {
 		accessRoutes(),
 		destinationRoutes(),
 		fileRoutes(),
+		privacyRoutes(),
 		[]route{{"GET /static/{version}/{file...}", anyone, serveStatic}, {"/", viewers, notFound}},
 	)
 }
@@ -58,6 +59,7 @@ func settingsTabs() []ui.Link {
 		{Label: "Tokens", Href: "/settings/tokens"},
 		{Label: "Destinations", Href: destinationsPath},
 		{Label: "Model judge", Href: "/settings/judge"},
+		{Label: "Privacy", Href: privacyPath},
 		{Label: "Audit log", Href: "/settings/audit"},
 	}
 }

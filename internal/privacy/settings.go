@@ -117,6 +117,38 @@ type Effect struct {
 // Loses reports whether the change takes anything.
 func (e Effect) Loses() bool { return e.TurnsToDelete+e.TurnsLosingRows+e.TurnsToMask > 0 }
 
+// Counter writes a number with its noun.
+type Counter func(n int64, noun string) string
+
+// Describe says in a sentence or two what the change takes.
+func (e Effect) Describe(count Counter) string {
+	var losses []string
+	for _, loss := range []struct {
+		verb  string
+		turns int64
+	}{{"deletes", e.TurnsToDelete}, {"drops the rows of", e.TurnsLosingRows}, {"masks the sensitive values in", e.TurnsToMask}} {
+		if loss.turns > 0 {
+			losses = append(losses, loss.verb+" "+count(loss.turns, "turn"))
+		}
+	}
+	if losses == nil {
+		return "Nothing that is stored changes now."
+	}
+	return "This " + strings.Join(losses, ", and ") + ". It cannot be undone."
+}
+
+// Reach says which projects the change is for.
+func (c Change) Reach(e Effect, count Counter) string {
+	existing := count(int64(e.Projects), "project")
+	switch {
+	case !c.NewProjects:
+		return existing
+	case e.Projects == 0:
+		return "new projects"
+	}
+	return existing + " and new projects"
+}
+
 // Apply makes a change, unless it is a dry run. Sweep then does the deleting.
 func (s *Service) Apply(ctx context.Context, tx pgx.Tx, c Change) (Effect, error) {
 	update, err := c.read()

@@ -56,6 +56,9 @@ on("input", "[data-narrow]", (input) => {
   all("label", input.parentElement).forEach((label) => (label.hidden = !label.textContent.toLowerCase().includes(wanted)));
 });
 
+// A result that offers an action holds only for what the form said when it was sent.
+on("input", "[data-result]", (form) => one(form.dataset.result).replaceChildren());
+
 // Filters
 
 let typing;
