@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [integration, bench, mlflow, sdk, spark]
+  build-tags: [integration, bench, mlflow, sdk, spark, dist]
 
 issues:
   max-issues-per-linter: 0

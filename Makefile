@@ -11,10 +11,17 @@ LINT := $(call tool,golangci-lint,$(LINT_VERSION))
 RAPID_SEED ?= 1
 export RAPID_SEED
 
-.PHONY: bench build test test-all soak test-sdk test-mlflow test-spark lint generate tools
+.PHONY: bench build dist test test-all test-dist soak test-sdk test-mlflow test-spark lint generate tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/genietrail ./cmd/genietrail
+
+# Release archives and their checksums. PLATFORMS=linux/amd64 builds one.
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+VERSION ?= $(shell git describe --tags --always --dirty)
+DIST ?= dist
+dist:
+	PLATFORMS='$(PLATFORMS)' VERSION='$(VERSION)' DIST='$(DIST)' scripts/dist
 
 # Needs only Go and an installed PostgreSQL: the tests start their own servers.
 test:
@@ -23,6 +30,10 @@ test:
 # Also needs PgBouncer, Chromium and promtool.
 test-all:
 	go test -tags integration ./...
+
+# Runs the demo from an unpacked archive, and from go install of the last commit.
+test-dist:
+	go test -tags dist ./e2e -run TestDist -v -count=1
 
 # Linux only. BENCH picks benchmarks, as in BENCH=FirstLoad or BENCH=Throttle/50; SCALE=0.1 shrinks them to a tenth.
 BENCH ?= .
