@@ -309,7 +309,7 @@ func TestLostKeyCostsOnlyTheSecrets(t *testing.T) {
 
 // A new column of bytes fails this test until it is a secret.Column, or is listed here as not sealed.
 func TestRotationReachesEveryColumnOfBytes(t *testing.T) {
-	notSealed := []string{"history_misses.credential_hash", "insight_blocks.turns", "sessions.hash", "sessions.token_hash", "tokens.hash"}
+	notSealed := []string{"erasures.digest", "history_misses.credential_hash", "insight_blocks.turns", "sessions.hash", "sessions.token_hash", "tokens.hash"}
 	k := newKeyed(t)
 	rows, _ := k.Pool.Query(k.Ctx, `SELECT table_name || '.' || column_name
 		FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
