@@ -16,6 +16,7 @@ services:
       # For client commands run with docker compose exec.
       GENIETRAIL_TOKEN: *token
       # Passed on only if they are set.
+      GENIETRAIL_OLD_SECRET_KEY:
       GENIETRAIL_METRICS_TOKEN:
       GENIETRAIL_PUBLIC_URL:
       GENIETRAIL_TRUSTED_PROXIES:

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,13 +80,15 @@ func (a *App) dropSecrets(ctx context.Context, tx pgx.Tx) error {
 }
 
 func describeSecrets(tallies []secret.Tally) string {
-	parts := make([]string, len(tallies))
-	for i, t := range tallies {
-		if parts[i] = fmt.Sprint(t.Count, " ", t.Holder); t.Count != 1 {
-			parts[i] += "s"
+	var parts []string
+	for _, t := range tallies {
+		if t.Count == 1 {
+			parts = append(parts, "1 "+t.Holder)
+		} else if t.Count > 1 {
+			parts = append(parts, fmt.Sprint(t.Count, " ", t.Holder, "s"))
 		}
 	}
-	return strings.Join(parts, ", ")
+	return cmp.Or(strings.Join(parts, ", "), "0 connections")
 }
 
 // holdKey keeps a replica that still has a replaced key from storing a secret which no other could open.
