@@ -18,6 +18,9 @@ var untimed = map[string]string{
 	"demo":     "it is a service, with a database of its own",
 	"simulate": "it is a service, with no database",
 
+	"POST /api/v1/erasures": "it cannot be put back; BenchmarkPrivacy times it",
+	"person erase":          "likewise",
+
 	"GET /settings":                   "it only redirects",
 	"GET /static/{version}/{file...}": "it is a file within the binary",
 }

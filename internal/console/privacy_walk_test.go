@@ -29,7 +29,7 @@ func TestPrivacyInABrowser(t *testing.T) {
 	b.await(`document.querySelector("#effect").childElementCount === 0`)
 	b.do(press("Preview"))
 	b.sees("#effect", "1 project and new projects")
-	b.follow(press("Save and delete"))
+	b.follow(press("Save, for good"))
 	b.sees("table", "30d")
 	s.Settle()
 	b.open(tracePath(s.Trace(turn).Summary))

@@ -23,13 +23,9 @@ func (s *Service) Erase(ctx context.Context, tx pgx.Tx, p Person) (jobs.Run, err
 	if err := trace.Lock(ctx, tx); err != nil {
 		return jobs.Run{}, err
 	}
-	turns, err := db.New(tx).SummarizeTurns(ctx, p.userIDs)
-	if err != nil {
-		return jobs.Run{}, fmt.Errorf("find a person's newest turn: %w", err)
-	}
 	erasure := db.Erasure{ID: uuid.NewString(), ErasedAt: s.Now(), Caveat: p.Caveat}
-	if turns.Newest.After(erasure.ErasedAt) { // Databricks' clock is ahead of ours
-		erasure.ErasedAt = turns.Newest
+	if p.lastSeen.After(erasure.ErasedAt) { // Databricks' clock is ahead of ours
+		erasure.ErasedAt = p.lastSeen
 	}
 	if err := record(ctx, db.New(tx), erasure, p); err != nil {
 		return jobs.Run{}, err

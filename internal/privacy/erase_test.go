@@ -36,8 +36,8 @@ func byAna(word string) fake.Exchange {
 }
 
 // byAddress is a turn of Genie One whose root alone says who asked, and that by address.
-func (s scene) byAddress(ago time.Duration, word string) fake.Spans {
-	spans := s.traced(ago, anaAddress, exchange(word))
+func (s scene) byAddress() fake.Spans {
+	spans := s.traced(time.Hour, anaAddress, exchange(secret))
 	for _, span := range spans {
 		delete(span.Attributes, "databricks.principal_id")
 		delete(span.Attributes, "databricks.genie.requester_id")
@@ -68,7 +68,7 @@ func TestErasureLeavesNothingAndNothingComesBack(t *testing.T) {
 			other.Rate(fake.Down, "")
 			other.Comment(anaID, "As with "+secret)
 			other.Comment(fake.DefaultUserID, "Still wrong")
-			s.table.Write(s.byAddress(time.Hour, secret)...)
+			s.table.Write(s.byAddress()...)
 			s.table.Write(s.traced(time.Hour, anaAddress, exchange(secret))...)
 			second, host := s.AddWorkspace(fake.Options{Number: 2})
 			second.AddUser(fake.User{ID: anaID + 1, UserName: anaAddress})
@@ -154,6 +154,19 @@ func TestSomeoneWithNoStoredTurnCanBeErasedBeforeABackfill(t *testing.T) {
 	equal(t, "turns written", s.readAll(), 0)
 }
 
+func TestErasureTakesWhatAFastClockDatedAhead(t *testing.T) {
+	s := newScene(t)
+	s.addAna()
+	s.ask(2*time.Minute, byAna(secret))
+	other := s.ask(time.Hour, exchange("oak"))
+	other.Rate(fake.Down, "")
+	other.Comment(anaID, secret)
+	s.connect()
+	s.Clock.Advance(-5 * time.Minute)
+	s.erase(anaAddress)
+	s.holdsNone(secret)
+}
+
 func TestErasureFollowsANameThatIsLearntLater(t *testing.T) {
 	s := newScene(t)
 	s.addAna()
@@ -163,7 +176,7 @@ func TestErasureFollowsANameThatIsLearntLater(t *testing.T) {
 	_, err := s.App.Erase(s.Ctx, s.Admin, anaAddress)
 	refused(t, err, "user", "would not say")
 
-	s.table.Write(s.byAddress(time.Hour, secret)...)
+	s.table.Write(s.byAddress()...)
 	s.readAll()
 	if run := s.erase(anaAddress); run.TurnsDeleted != 1 || run.Error == nil || !strings.Contains(*run.Error, "repeat this with their id") {
 		t.Errorf("the run does not say what it may have missed: %+v", run)
@@ -178,7 +191,7 @@ func TestSpansThatArriveApartAreErasedTogether(t *testing.T) {
 	s := newScene(t)
 	s.addAna()
 	s.connect()
-	rootFirst, rootLast := s.byAddress(time.Hour, secret), s.byAddress(time.Hour, secret)
+	rootFirst, rootLast := s.byAddress(), s.byAddress()
 	s.erase(anaAddress)
 	for _, first := range []bool{true, false} {
 		for _, span := range append(rootFirst, rootLast...) {

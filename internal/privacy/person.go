@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/google/uuid"
@@ -25,21 +26,20 @@ type Person struct {
 	Comments  int      `json:"comments" doc:"On other people's turns"`
 	Caveat    string   `json:"caveat,omitempty" doc:"Why some of their turns may not have been found"`
 
-	digests map[trace.Digest]bool
-	userIDs []string // as their traces and comments spell them
+	digests  map[trace.Digest]bool
+	userIDs  []string  // as their traces and comments spell them
+	lastSeen time.Time // their newest turn or comment, by Databricks' clock
 }
 
-// add takes an id or an address for the person's, and reports whether it was news.
-func (p *Person) add(who string) bool {
+// add takes an id or an address for the person's.
+func (p *Person) add(who string) {
 	list := &p.IDs
 	if who = strings.ToLower(who); trace.IsAddress(who) {
 		list = &p.Addresses
 	}
-	if who == "" || slices.Contains(*list, who) {
-		return false
+	if !slices.Contains(*list, who) {
+		*list, p.digests[trace.DigestOf(who)] = append(*list, who), true
 	}
-	*list, p.digests[trace.DigestOf(who)] = append(*list, who), true
-	return true
 }
 
 // roster is everyone whom the database knows of.
@@ -132,10 +132,10 @@ func (r roster) named(name string) (ids []string) {
 // caveat says where turns of the person may be hiding under an id or an address that we could not link to them.
 func (r roster) caveat(p *Person) string {
 	switch {
-	case len(p.IDs) == 0 && slices.ContainsFunc(r.askers, func(a db.ListAskersRow) bool { return !trace.IsAddress(a.Name) }):
-		return "No workspace gave this person's id, and some askers are known only by theirs. If the person used a Genie space, repeat this with their id."
+	case len(p.IDs) == 0 && (len(r.commenters) > 0 || slices.ContainsFunc(r.askers, func(a db.ListAskersRow) bool { return !trace.IsAddress(a.Name) })):
+		return "No workspace gave this person's id, and some people are known only by theirs. If the person used a Genie space, repeat this with their id."
 	case len(p.Addresses) == 0 && slices.ContainsFunc(r.askers, func(a db.ListAskersRow) bool { return trace.IsAddress(a.UserID) }):
-		return "No workspace gave this person's e-mail address, and some askers are known only by theirs. Repeat this with their address."
+		return "No workspace gave this person's e-mail address, and some people are known only by theirs. Repeat this with their address."
 	}
 	return ""
 }
@@ -202,7 +202,12 @@ func (s *Service) count(ctx context.Context, p *Person) error {
 		return fmt.Errorf("count a person's turns: %w", err)
 	}
 	comments, err := s.Comments(ctx, *p)
-	p.Turns, p.Comments = turns.Turns, len(comments)
+	p.Turns, p.Comments, p.lastSeen = turns.Turns, len(comments), turns.Newest
+	for _, c := range comments {
+		if c.Comment.At.After(p.lastSeen) {
+			p.lastSeen = c.Comment.At
+		}
+	}
 	return err
 }
 
@@ -217,8 +222,8 @@ func (s *Service) Turns(ctx context.Context, p Person) ([]uuid.UUID, error) {
 
 // Comment is what a person wrote on someone else's turn.
 type Comment struct {
-	TraceID uuid.UUID       `json:"trace_id"`
-	Comment json.RawMessage `json:"comment"`
+	TraceID uuid.UUID     `json:"trace_id"`
+	Comment trace.Comment `json:"comment"`
 }
 
 // Comments returns a person's comments on other people's turns.
@@ -229,7 +234,10 @@ func (s *Service) Comments(ctx context.Context, p Person) ([]Comment, error) {
 	}
 	comments := make([]Comment, len(rows))
 	for i, row := range rows {
-		comments[i] = Comment{row.TraceID, row.Comment}
+		comments[i].TraceID = row.TraceID
+		if err := json.Unmarshal(row.Comment, &comments[i].Comment); err != nil {
+			return nil, fmt.Errorf("read a comment: %w", err)
+		}
 	}
 	return comments, nil
 }

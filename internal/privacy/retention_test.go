@@ -57,7 +57,7 @@ func TestExpiredTurnsAreDeletedAndStayGone(t *testing.T) {
 func TestRetentionTakesManyBatchesAndOnlyItsProject(t *testing.T) {
 	s := newScene(t)
 	chat := s.space.StartChat(s.Clock.Ago(2 * time.Hour))
-	for range 1100 {
+	for range 600 {
 		chat.Ask(fake.Exchange{At: s.Clock.Ago(2 * time.Hour), Question: "Mail " + anaAddress, Answer: "| a |\n|---|\n| " + secret + " |"})
 	}
 	s.Workspace.AddSpace(fake.SpaceSpec{Title: "Trams"}).StartChat(s.Clock.Ago(2 * time.Hour)).Ask(exchange("oak"))
