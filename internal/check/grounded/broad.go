@@ -6,78 +6,193 @@ import (
 )
 
 const (
-	mostGroups     = 24 // labels in a column that sorts rows into groups
-	mostSubsetRows = 7
-	mostCompared   = 8
+	mostCompared = 8
 	// broadDoubt is what any broad derivation lacks: no word announces it.
 	broadDoubt doubt = 2
+	// farthestDoubt is where the survey stops, since beyond it the candidates are too many to tell anything.
+	farthestDoubt doubt = 4
 )
 
-// periods are how many of one unit of time make another.
-var periods = [...]float64{3, 4, 7, 12, 24, 30, 31, 52, 60, 365}
+// survey is the last resort for a figure, and tries what takes several steps: a quantity made of one or two columns, for any plausible
+// group of rows, then converted or compared between groups. The trial turns down whatever could be a coincidence.
+type survey struct {
+	*subject
+	groups     []group
+	compared   int       // the first groups, which the sentence points at
+	parameters []*figure // round numbers nearby, which may be a rate, a target or a divisor
+	periods    []float64 // see word
+}
 
-// deriveBroadly offers, as a last resort, what takes two steps: a quantity made of one or two columns, for any plausible group of rows,
-// and then its comparison between groups. The trial turns down whatever could be a coincidence.
+// quantity is something that any group of rows has.
+type quantity struct {
+	of      func(*rowSet) float64
+	support Support // Ratio if it does not add up over rows
+	doubt   doubt
+	noShare bool
+}
+
 func (s *subject) deriveBroadly() {
-	if len(s.Rows) == 0 {
+	if len(s.Rows) == 0 || s.trial.settled() {
 		return
 	}
 	s.selectDescribed()
-	compared := slices.DeleteFunc(slices.Clone(s.selections), func(sel selection) bool { return sel.doubt > 1 })
-	compared = compared[:min(len(compared), mostCompared)]
-	for _, sel := range compared {
-		compared = append(compared, selection{s.rest(sel.rowSet), sel.doubt + 1})
+	columns := s.likelyColumns()
+	computed := s.computedColumns(columns)
+	v := s.newSurvey()
+	v.gatherGroups(columns, computed)
+	for _, q := range s.quantities(columns) {
+		if !s.spent() {
+			v.offerQuantity(q)
+		}
 	}
-	groups, columns := slices.Concat(compared, s.unnamedGroups()), s.likelyColumns()
-	offer := func(d doubt, quantity func(*rowSet) float64) {
-		s.offerQuantity(groups, len(compared), broadDoubt+d, quantity)
-	}
-	offer(0, func(set *rowSet) float64 { return float64(len(set.rows)) })
 	s.relateRuns(columns)
+	for _, c := range computed {
+		v.offerComputed(c)
+	}
+	for _, c := range columns {
+		v.offerExtremes(c)
+	}
+}
+
+func (s *subject) newSurvey() *survey {
+	v := &survey{subject: s}
+	for _, f := range s.neighbours(s.trial.figure, 1) {
+		if f.isRound(2) && f.value() > 0 {
+			v.parameters = append(v.parameters, f)
+		}
+	}
+	in := s.sentences[s.tokens[s.trial.token].sentence]
+	for _, t := range s.tokens[in.first:in.end] {
+		v.periods = append(v.periods, t.periods...)
+	}
+	slices.Sort(v.periods)
+	v.periods = slices.Compact(v.periods)
+	return v
+}
+
+func (s *subject) quantities(columns []*column) []quantity {
+	sum := func(set *rowSet, c *column) float64 { return s.summarize(set, c).sum }
+	all := []quantity{{of: func(set *rowSet) float64 { return float64(len(set.rows)) }, support: Count}}
 	for k, a := range columns {
-		sum := func(set *rowSet, c *column) float64 { return s.summarize(set, c).sum }
-		offer(s.doubts[a.index], func(set *rowSet) float64 { return sum(set, a) })
+		all = append(all, quantity{func(set *rowSet) float64 { return sum(set, a) }, Total, s.doubts[a.index], s.isRateOf(a)})
 		for _, b := range columns[:k] {
-			d := min(s.doubts[a.index], s.doubts[b.index])
-			offer(d, func(set *rowSet) float64 { return s.sumOfProducts(set, a, b) })
-			offer(d, func(set *rowSet) float64 { return sum(set, a) / sum(set, b) })
-			offer(d, func(set *rowSet) float64 { return sum(set, b) / sum(set, a) })
-			s.offerExtremeRatios(a, b, d+unless(s.says(cueExtreme), 2))
-			if a.resembles(b, 50) {
-				offer(d, func(set *rowSet) float64 { return sum(set, a) - sum(set, b) })
-				offer(d, func(set *rowSet) float64 { return sum(set, a) + sum(set, b) })
+			add := func(support Support, of func(*rowSet) float64) {
+				all = append(all, quantity{of: of, support: support, doubt: min(s.doubts[a.index], s.doubts[b.index])})
 			}
+			add(Total, func(set *rowSet) float64 { return s.sumOfProducts(set, a, b) })
+			add(Ratio, func(set *rowSet) float64 { return sum(set, a) / sum(set, b) })
+			add(Ratio, func(set *rowSet) float64 { return sum(set, b) / sum(set, a) })
+			if a.resembles(b, 1000) && s.allows(cueChange|cueNet|cueNot) {
+				add(Difference, func(set *rowSet) float64 { return sum(set, a) - sum(set, b) })
+			}
+			if a.resembles(b, 50) && (s.says(cueTotal) || !s.says(cueNet) && s.allows(0)) {
+				add(Total, func(set *rowSet) float64 { return sum(set, a) + sum(set, b) })
+			}
+		}
+	}
+	return all
+}
+
+// offerQuantity offers a quantity of each group, and compares it among the first few.
+func (v *survey) offerQuantity(q quantity) {
+	values := make([]float64, len(v.groups))
+	compares := v.says(cueChange) || v.trial.unit == points || v.trial.unit == times
+	for i, g := range v.groups {
+		d := broadDoubt + q.doubt + g.doubt
+		if d > farthestDoubt && i >= v.compared {
+			continue
+		}
+		v.work += len(g.rows)
+		values[i] = q.of(g.rowSet)
+		if q.support == Ratio {
+			v.offerRatio(values[i], d)
+		} else {
+			v.offerAmount(q, g, values[i], values[g.within], d)
+		}
+		for j := 0; j < min(i, v.compared) && (i < v.compared || compares); j++ {
+			v.compare(q, g, v.groups[j], values[i], values[j], d+v.groups[j].doubt)
+		}
+		if g.second {
+			v.compare(q, g, v.groups[i-1], values[i], values[i-1], d)
 		}
 	}
 }
 
-// offerQuantity offers a quantity of each group, and compares it among the first few.
-func (s *subject) offerQuantity(groups []selection, compared int, base doubt, quantity func(*rowSet) float64) {
-	if s.spent() {
+func (v *survey) offerAmount(q quantity, g group, value, whole float64, d doubt) {
+	if !q.noShare {
+		v.trial.offerShare(value, whole, d)
+	}
+	v.offerConverted(value, q.support, d)
+	if len(g.rows) > 1 {
+		v.offerConverted(value/float64(len(g.rows)), Average, d+unless(v.says(cueAverage|cuePer), 1))
+	}
+}
+
+func (v *survey) offerRatio(value float64, d doubt) {
+	t := v.trial
+	v.offerConverted(value, Ratio, d)
+	if t.unit == plain && v.per > 1 {
+		t.offer(value*v.per, Ratio, d)
+	} else if t.unit == plain {
+		t.offer(value*1000, Ratio, d+2) // per mille
+	}
+	if t.unit == points && t.scale < 1 { // basis points
+		t.offer(100*value, Share, d)
+	}
+	if t.unit == percent && math.Abs(value) < 10 {
+		t.offerShare(value, 1, d)
+		if (value > 1) == (t.direction == cueUp) && t.direction != 0 {
+			t.offer(100*value-100, Change, d)
+		}
+		t.offerShare(1-value, 1, d+unless(v.allows(cueNot|cueNet|cueRest), 1))
+	}
+}
+
+func (v *survey) compare(q quantity, a, b group, x, y float64, d doubt) {
+	if d > farthestDoubt || x*y < 0 && len(a.rows)+len(b.rows) > 2 {
 		return
 	}
-	whole, values := quantity(s.allRows()), make([]float64, len(groups))
-	for i, g := range groups {
-		s.work += len(g.rows)
-		value, d := quantity(g.rowSet), base+g.doubt
-		values[i] = value
-		s.trial.offerShare(value, whole, d)
-		if s.trial.unit == percent && math.Abs(value) < 2 {
-			s.trial.offer(100*value, Share, d)
-			s.trial.offer(100-100*value, Share, d+1)
+	if v.trial.unit == points && q.support == Ratio {
+		v.trial.offer(100*(x-y), Difference, d)
+	}
+	v.relate(x, y, nil, d)
+	if q.support != Ratio && len(a.rows) != len(b.rows) {
+		v.relate(x/float64(len(a.rows)), y/float64(len(b.rows)), nil, d+unless(v.says(cueAverage), 1))
+	}
+}
+
+// offerConverted offers a value as it is, for a period that the sentence speaks of, and worked with the round numbers nearby.
+func (v *survey) offerConverted(value float64, support Support, d doubt) {
+	t := v.trial
+	if t.unit == plain {
+		t.offer(value, support, d)
+		for _, n := range v.periods {
+			t.offer(value*n, support, d+1)
+			t.offer(value/n, Average, d)
 		}
-		if s.trial.unit == plain {
-			s.offerAmount(value, Total, d)
-			s.offerAmount(value/float64(len(g.rows)), Average, d+unless(s.says(cueAverage|cuePer), 1))
+	}
+	for _, p := range v.parameters {
+		if n := p.value(); p.unit != percent {
+			v.relate(value, n, nil, d+1)
+			if t.unit == plain {
+				t.offer(value*n, Total, d+1)
+			}
+		} else if t.unit == plain {
+			t.offer(value*n/100, Share, d+1)
+			t.offer(value*(1+n/100), Total, d+1)
+			t.offer(value*(1-n/100), Difference, d+1)
 		}
-		for j, other := range groups[:min(i, compared)] {
-			if s.trial.unit == points {
-				s.trial.offer(100*(value-values[j]), Difference, d+other.doubt)
-			}
-			s.relate(value, values[j], nil, d+other.doubt)
-			if len(g.rows) != len(other.rows) && s.says(cueAverage) {
-				s.relate(value/float64(len(g.rows)), values[j]/float64(len(other.rows)), nil, d+other.doubt)
-			}
+	}
+}
+
+// offerExtremes relates a column's least and greatest value to its mean, to the named rows and to the values outside the table.
+func (v *survey) offerExtremes(c *column) {
+	whole := v.summarize(v.allRows(), c)
+	d := broadDoubt + v.doubts[c.index] + unless(v.says(cueExtreme), 1)
+	for _, extreme := range []float64{c.values[whole.lowest], c.values[whole.topmost]} {
+		v.relate(extreme, whole.mean(), c, d)
+		for _, outside := range v.operands {
+			v.relate(math.Abs(extreme), outside.value, c, d+outside.doubt)
 		}
 	}
 }
@@ -95,74 +210,8 @@ func (s *subject) relateRuns(columns []*column) {
 	}
 }
 
-// offerExtremeRatios offers the least and the greatest that one column is of another in any row.
-func (s *subject) offerExtremeRatios(a, b *column, d doubt) {
-	s.work += len(s.Rows)
-	low, top := math.Inf(1), 0.0
-	for row := range s.Rows {
-		if ratio := math.Abs(a.values[row] / b.values[row]); ratio > 0 && !math.IsInf(ratio, 0) {
-			low, top = min(low, ratio), max(top, ratio)
-		}
-	}
-	for _, ratio := range []float64{low, top, 1 / low, 1 / top} {
-		if s.trial.unit == percent {
-			ratio *= 100
-		}
-		s.trial.offer(ratio, Ratio, broadDoubt+d)
-	}
-}
-
-// offerAmount offers an amount as it is, and for another period if the sentence speaks of one.
-func (s *subject) offerAmount(value float64, support Support, d doubt) {
-	s.trial.offer(value, support, d)
-	if s.says(cuePeriod) {
-		for _, n := range periods {
-			s.trial.offer(value*n, Total, d+1)
-			s.trial.offer(value/n, Average, d+1)
-		}
-	}
-}
-
 func (s *subject) rest(set *rowSet) *rowSet {
 	return &rowSet{rows: filter(s.allRows().rows, func(row int) bool { return !has(set.rows, row) })}
-}
-
-// unnamedGroups returns the rows that an answer may group in its own words: any few of a small result, or those that share a label.
-func (s *subject) unnamedGroups() []selection {
-	var groups []selection
-	d := unless(!s.named, 1)
-	if len(s.Rows) <= mostSubsetRows {
-		for members := 1; members < 1<<len(s.Rows)-1; members++ {
-			rows := filter(s.allRows().rows, func(row int) bool { return members>>row&1 == 1 })
-			groups = append(groups, selection{&rowSet{rows: rows}, d + unless(len(rows) == 1, 1)})
-		}
-		return groups
-	}
-	for k := range s.columns {
-		if c := &s.columns[k]; c.values == nil || c.key {
-			for _, set := range s.groupsBy(k) {
-				groups = append(groups, selection{set, d})
-			}
-		}
-	}
-	return groups
-}
-
-// groupsBy returns the rows of each label in a column, unless there are many labels.
-func (t *table) groupsBy(col int) []*rowSet {
-	var labels []string
-	var sets []*rowSet
-	for row := range t.Rows {
-		i := slices.Index(labels, t.cell(row, col))
-		if i < 0 {
-			if i = len(labels); i == mostGroups {
-				return nil
-			}
-			labels, sets = append(labels, t.cell(row, col)), append(sets, &rowSet{})
-		}
-		sets[i].rows = append(sets[i].rows, row)
-	}
-	return sets
 }
 
 func (s *subject) sumOfProducts(set *rowSet, a, b *column) float64 {

@@ -9,16 +9,20 @@ import (
 // checker holds what one check has learned.
 type checker struct {
 	*prose
-	figures  []figure // of the question, then of the answer
-	turns    []*trace.Trace
-	tables   []*table
-	literals []literal // see findLiteral
-	pins     []pin
-	work     int // roughly, values looked at
+	figures    []figure // of the question, then of the answer
+	turns      []*trace.Trace
+	tables     []*table
+	literals   []literal // see findLiteral
+	givenStems []uint32  // see isStrange
+	joined     []*table  // see joinedTables
+	loosened   bool      // see findLooseMentions
+	pins       []pin
+	work       int // roughly, values looked at
 
 	// For the figure on trial.
 	trial    *trial
 	cues     cue
+	lead     cue     // see leadIn
 	per      float64 // the 100 in "per 100 km"
 	operands []operand
 }
@@ -42,7 +46,7 @@ const (
 	mostWork     = 10_000_000
 	mostOperands = 12
 	// An answer ranges freely over a small result, and names its rows loosely.
-	smallResultLeniency = 3
+	smallResultLeniency = 2
 	smallCount          = 10
 )
 
@@ -57,6 +61,7 @@ func (c *checker) judge(claims []*figure) {
 	for _, f := range claims {
 		c.try(f, c.lookUp)
 	}
+	c.readRowScale(claims)
 	for range 2 {
 		failed, retry := false, false
 		for _, f := range claims {
@@ -70,16 +75,30 @@ func (c *checker) judge(claims []*figure) {
 			break
 		}
 	}
+	c.judgeUnsourced(claims)
+}
+
+// readRowScale prepares for an answer in billions about rows in millions.
+func (c *checker) readRowScale(claims []*figure) {
+	if slices.ContainsFunc(claims, func(f *figure) bool { return f.scale >= 1e6 && !f.hasSource() }) {
+		for _, t := range c.tables {
+			c.trial.rowScale = max(c.trial.rowScale, t.scale())
+		}
+	}
+}
+
+// judgeUnsourced sets aside what turns out to be no claim, and gives the rest a broad search and a verdict.
+func (c *checker) judgeUnsourced(claims []*figure) {
 	c.trial.leniency = 1
 	for _, f := range claims {
-		if f.support != Unsupported || f.noClaim {
+		f.aside = f.support == Unsupported && !f.noClaim && (c.isCondition(f) || c.isSmallCount(f))
+	}
+	for _, f := range claims {
+		if f.support != Unsupported || f.noClaim || f.aside {
 			continue
 		}
-		if f.noClaim = c.isCondition(f) || c.isSmallCount(f); f.noClaim {
-			continue
-		}
-		if c.try(f, c.deriveBroadly); f.support == Unsupported && !c.isWrong() {
-			f.support = Unknown
+		if c.try(f, c.deriveBroadly); f.support != Unknown {
+			c.weigh()
 		}
 	}
 }
@@ -91,7 +110,7 @@ func (c *checker) try(f *figure, search func()) {
 		c.work += c.trial.offers
 	}
 	if m, found := c.trial.best(); found && c.trial.figure == f {
-		f.support, f.exact = m.support, m.value
+		f.support, f.exact, f.doubt = m.support, m.value, m.doubt
 		if m.origin.table != nil && !f.isRound(2) {
 			c.pins = append(c.pins, pin{m.origin, c.tokens[f.token].sentence})
 		}
@@ -112,7 +131,7 @@ func (c *checker) lookUp() {
 
 func (c *checker) derive() {
 	f := c.trial.figure
-	c.cues, c.per = c.cuesOf(f), c.baseOf(f)
+	c.cues, c.lead, c.per = c.cuesOf(f), c.leadIn(f), c.baseOf(f)
 	c.gatherOperands(f)
 	for _, t := range c.tables {
 		if c.trial.settled() || c.spent() {
@@ -133,10 +152,17 @@ func (c *checker) derive() {
 }
 
 func (c *checker) deriveBroadly() {
+	c.trial.broad = true
+	c.findLooseMentions()
 	c.derive()
 	for _, t := range c.tables {
 		if !c.spent() {
 			c.subjectOf(t).deriveBroadly()
+		}
+	}
+	for _, t := range c.joinedTables() {
+		if !c.spent() {
+			c.subjectOf(t).derive()
 		}
 	}
 }
@@ -145,7 +171,7 @@ func (c *checker) deriveBroadly() {
 func (c *checker) baseOf(f *figure) float64 {
 	in := c.sentences[c.tokens[f.token].sentence]
 	for i := in.first + 1; i < in.end; i++ {
-		if t := &c.tokens[i]; t.numeral && c.tokens[i-1].is(cuePer) {
+		if t := &c.tokens[i]; t.numeral && (c.tokens[i-1].is(cuePer) || c.before(i) == "/" && !c.tokens[i-1].numeral) {
 			meanings, _ := readNumeral(c.textOf(t))
 			return max(meanings[0].value, meanings[1].value) * max(c.near(i, 1).scale, 1)
 		}
@@ -254,3 +280,5 @@ func (c *checker) isSmallCount(f *figure) bool {
 	return f.couldCount() && f.value() <= smallCount && f.meanings[0].step == 1 && f.smaller == nil &&
 		slices.ContainsFunc(c.tables, func(t *table) bool { return f.value() <= float64(max(len(t.Rows), 3)) })
 }
+
+func (c *checker) anyTable(is func(*table) bool) bool { return slices.ContainsFunc(c.tables, is) }

@@ -166,3 +166,6 @@ func (p *prose) leadsTo(i, side int, wanted func(*token) bool) bool {
 	}
 	return false
 }
+
+// isOrdinal knows the German "3." and the Spanish "2.º".
+func (p *prose) isOrdinal(f *figure) bool { return strings.HasPrefix(p.after(f.token), ".") }

@@ -52,7 +52,7 @@ func (s *subject) derive() {
 	s.selectDescribed()
 	s.offerSelections()
 	// A sentence that names no row and announces nothing could be quoting any cell.
-	s.trial.offerCells(s.table, s.age+unless(!s.named && !s.says(cueTotal|cueAverage|cueMedian|cueExtreme|cueChange) && !s.trial.couldCount() && s.trial.unit != percent, 3))
+	s.trial.offerCells(s.table, s.age+unless(!s.named && !s.says(cueTotal|cueAverage|cueMedian|cueExtreme|cueChange) && !s.trial.couldCount() && s.trial.unit != percent, 3+unless(!s.trial.broad, 1)))
 }
 
 func (s *subject) offerSelections() {
@@ -93,7 +93,9 @@ func (s *subject) offerSummaries(i int) {
 		offer(sum.mean(), Average, unless(s.says(cueAverage|cuePer) || c.rate || s.trial.hedge&cueAbout != 0, 2))
 		offer(c.values[sum.topmost], InRows, unless(s.says(cueExtreme), 1))
 		offer(c.values[sum.lowest], InRows, unless(s.says(cueExtreme), 1))
-		offer(c.values[sum.topmost]-c.values[sum.lowest], Difference, unless(s.says(cueCompare) && s.says(cueExtreme), 2))
+		if !s.named || s.says(cueExtreme) {
+			offer(c.values[sum.topmost]-c.values[sum.lowest], Difference, unless(s.says(cueCompare) && s.says(cueExtreme), 2))
+		}
 		if s.says(cueMedian) {
 			s.work += 10 * len(sel.rows)
 			offer(c.median(sel.rows), Average, 0)
@@ -106,8 +108,9 @@ func (s *subject) offerSummaries(i int) {
 			}
 		}
 		if i > 0 {
+			anyCell := unless(len(sel.rows) <= 3, 1+unless(!s.says(cueAverage|cueTotal) && !s.countsThings(), 2))
 			for _, row := range sel.rows {
-				offer(c.values[row], InRows, unless(len(sel.rows) <= 3, 1+unless(!s.says(cueAverage|cueTotal), 2)))
+				offer(c.values[row], InRows, anyCell)
 			}
 		}
 	}
@@ -125,22 +128,30 @@ func (s *subject) offerCounts(i int) {
 	}
 	for k := range s.columns {
 		if c := &s.columns[k]; (c.values == nil || c.key) && (counts || s.doubts[k] == 0) {
-			s.work += 10 * len(sel.rows)
-			labels := make(map[string]struct{}, len(sel.rows))
-			for _, row := range sel.rows {
-				labels[s.cell(row, k)] = struct{}{}
-			}
-			delete(labels, "")
+			labels := float64(s.countLabels(sel.rows, k))
 			if counts {
-				s.trial.offer(float64(len(labels)), Count, sel.doubt+s.doubts[k])
+				s.trial.offer(labels, Count, sel.doubt+s.doubts[k])
 			}
 			for _, measure := range s.likelyColumns() {
 				if averages {
-					s.trial.offer(s.summarize(sel.rowSet, measure).sum/float64(len(labels)), Average, sel.doubt+s.doubts[k]+s.doubts[measure.index])
+					s.trial.offer(s.summarize(sel.rowSet, measure).sum/labels, Average, sel.doubt+s.doubts[k]+s.doubts[measure.index])
 				}
 			}
 		}
 	}
+}
+
+func (s *subject) countLabels(rows []int, col int) int {
+	s.work += 10 * len(rows)
+	numbers := s.numberLabels(col)
+	seen, count := make([]bool, len(s.Rows)+1), 0
+	seen[0] = true
+	for _, row := range rows {
+		if !seen[numbers[row]] {
+			seen[numbers[row]], count = true, count+1
+		}
+	}
+	return count
 }
 
 // offerAcrossRows compares a selection with the others, column by column.
@@ -164,6 +175,9 @@ func (s *subject) offerAcrossRows(i int) {
 		}
 		for _, c := range columns {
 			x, y := s.summarize(a.rowSet, c), s.summarize(b.rowSet, c)
+			if x.sum*y.sum < 0 && len(whole.rows) > 1 { // nobody subtracts the losses from the gains
+				continue
+			}
 			s.relate(x.sum, y.sum, c, d+s.doubts[c.index])
 			if len(whole.rows) > 1 {
 				s.relate(x.mean(), y.mean(), c, d+s.doubts[c.index]+unless(s.says(cueAverage) || c.rate, 2))
@@ -179,7 +193,9 @@ func (s *subject) offerShares(part, whole selection, columns []*column) {
 	}
 	for _, c := range columns {
 		x, y := s.summarize(part.rowSet, c), s.summarize(whole.rowSet, c)
-		s.trial.offerShare(x.sum, y.sum, d+s.doubts[c.index]+unless(!c.rate, 2))
+		if !s.isRateOf(c) {
+			s.trial.offerShare(x.sum, y.sum, d+s.doubts[c.index]+unless(!c.rate, 2))
+		}
 		if s.says(cueAverage) && (s.says(cueChange) || s.trial.unit == times) {
 			s.relate(x.mean(), y.mean(), c, part.doubt+whole.doubt+s.doubts[c.index])
 		}
@@ -236,9 +252,17 @@ func (s *subject) relateColumns(x, y float64, a, b *column, d doubt) {
 	// One column is often a part of the other, whose rest is a margin; or the two are parts of a whole.
 	small, large := bySize(x, y)
 	s.trial.offerShare(small, large, d)
-	s.trial.offerShare(large-small, large, d+1)
-	s.trial.offerShare(small, small+large, d+1)
-	s.trial.offerShare(large, small+large, d+1)
+	if neitherNamed := s.doubts[a.index]+s.doubts[b.index] == 2; neitherNamed || s.allows(cueChange|cueNet|cueNot|cueRest) {
+		s.trial.offerShare(large-small, large, d+1)
+	}
+	if a.resembles(b, 50) && !s.isWhole(a) && !s.isWhole(b) {
+		if s.doubts[a.index] <= s.doubts[b.index] { // of two parts, the one that is named
+			s.trial.offerShare(x, x+y, d+1)
+		}
+		if s.doubts[b.index] <= s.doubts[a.index] {
+			s.trial.offerShare(y, x+y, d+1)
+		}
+	}
 	if s.trial.minus { // costs above revenue
 		s.trial.offerShare(small-large, small, d+1)
 	}
@@ -289,9 +313,14 @@ func (c *checker) relate(x, y float64, in *column, d doubt) {
 			t.offer(100*gap, Difference, d)
 		}
 	case plain:
+		compares = unless(c.cues&(cueChange|cueNet) != 0, 2)
 		ratio := unless(c.cues&(cuePer|cueAverage) != 0, 2)
-		t.offer(gap, Difference, d+compares)
-		t.offer(x+y, Total, d+unless(c.cues&cueTotal != 0, 3))
+		if math.Abs(large) < 1000*math.Abs(small) { // or the one is lost in the rounding of the other
+			t.offer(gap, Difference, d+compares)
+			if c.lead&cueChange == 0 && c.cues&cueNet == 0 || c.cues&cueTotal != 0 {
+				t.offer(x+y, Total, d+unless(c.cues&cueTotal != 0, 3))
+			}
+		}
 		t.offer(large/small, Ratio, d+ratio)
 		t.offer(small/large, Ratio, d+ratio)
 		if c.per > 1 {

@@ -32,6 +32,8 @@ type figure struct {
 	support Support
 	exact   float64 // the value that supports it
 	noClaim bool
+	aside   bool // no claim either, but it may frame one: the 80 in "12 were above 80"
+	doubt   doubt
 }
 
 // readFigures returns the numbers in the question and the answer.

@@ -68,7 +68,7 @@ func Check(t *trace.Trace, earlier ...*trace.Trace) Verdict {
 		return Verdict{Status: NotChecked, Reason: "The answer is too long to check."}
 	}
 	c := &checker{prose: readProse(t.Question, *t.Answer), trial: &trial{}}
-	c.figures = c.readFigures()
+	c.figures, c.trial.rulesOut = c.readFigures(), c.rulesOut
 	claims := make([]*figure, 0, len(c.figures))
 	for i := range c.figures {
 		if f := &c.figures[i]; f.start >= c.answerAt && !f.noClaim {
@@ -79,7 +79,7 @@ func Check(t *trace.Trace, earlier ...*trace.Trace) Verdict {
 		c.readTurns(t, earlier[max(0, len(earlier)-mostEarlier):])
 		c.judge(claims)
 	}
-	return c.verdict(slices.DeleteFunc(claims, func(f *figure) bool { return f.noClaim }))
+	return c.verdict(slices.DeleteFunc(claims, func(f *figure) bool { return f.noClaim || f.aside }))
 }
 
 func (c *checker) readTurns(t *trace.Trace, earlier []*trace.Trace) {

@@ -42,7 +42,7 @@ func TestSpellingsOfAFigure(t *testing.T) {
 	expect(t, "", ferries(),
 		"A loss of «$84,211:rows», or -«84.2k:rows», on time «93.1%:rows» and «87 percent:rows» of the time.",
 		"It made «$123M:unsupported», «12.5M:unsupported», «$12,354,678:unsupported» or «12.3B:unsupported».",
-		"It had «93:unsupported» riders and «48,210%:unsupported» growth.",
+		"It had «93:unknown» riders and «48,210%:unsupported» growth.",
 		"| Route | Revenue ($M) | Share (%) |\n|---|---|---|\n| North Sound | «12.3:rows» | «54.9:share» |",
 	)
 }
@@ -50,7 +50,7 @@ func TestSpellingsOfAFigure(t *testing.T) {
 func TestHedges(t *testing.T) {
 	expect(t, "", ferries(),
 		"About «50,000:rows» rode, over «48,000:rows», more than «45,000:rows», just under «49K:rows», ~«48k:rows», «48,000:rows»+.",
-		"North Sound had over «50,000:unsupported» riders.", "North Sound had about «60,000:unsupported» riders.",
+		"North Sound had over «50,000:unknown» riders.", "North Sound had about «60,000:unsupported» riders.",
 		"North Sound had over «47,210:unsupported» riders.",
 		"Punctuality is «87:rows»–«93%:rows», and revenue runs from «0.7:rows» to «12.3 million:rows».",
 	)
@@ -77,7 +77,7 @@ func TestDerivations(t *testing.T) {
 		"North Sound is up «13.1%:unsupported» on last year.",
 		"North Sound is «5.7 percentage points:difference» more punctual than Harbour Loop.",
 		"North Sound earns «$256.08:ratio» per rider. It is late «6.9%:difference» of the time.",
-		"In total «87,875:unsupported» riders, «61%:unsupported» of them on North Sound.",
+		"In total «87,875:unsupported» riders.", "North Sound carried «67.3%:unsupported» of riders.",
 	)
 }
 
@@ -100,6 +100,43 @@ func TestWorkingThatCannotBeFollowedIsNotAFailure(t *testing.T) {
 		}
 	}
 	expect(t, "", ferries(), "North Sound carried «44,617:unsupported» riders.", "If we count North Sound alone, it is «42,810:unsupported» riders.")
+}
+
+func TestAnotherCalculationThanTheOneAnnouncedIsNoSource(t *testing.T) {
+	expect(t, "", ferries(),
+		"The average route had «87,785:unsupported» riders.",
+		"North Sound had «17,755:unsupported» riders.",
+		"North Sound is «17,755:difference» riders ahead.",
+		"North Sound is «58.3%:change» ahead of Harbour Loop.", "North Sound is «36.8%:unsupported» ahead of Harbour Loop.",
+		"Growth on last year:\n- North Sound: «15.1%:change»\n\n- Pier 39 Express: «3.57%:change»",
+	)
+	expect(t, "", query("", "port,riders", "Oban,48210", "Uig,30455", "Wick,9120"),
+		"Oban had «17,755:difference» more riders than Uig.", "Oban had «39,090:unsupported» more riders than Uig.")
+}
+
+func TestWrongFiguresDoNotExcuseEachOther(t *testing.T) {
+	expect(t, "", ferries(), "It had «713,406:unsupported» riders and made «$58,113,907:unsupported».")
+}
+
+func TestTwoResultsAreJoinedByLabel(t *testing.T) {
+	crew := query("", "route,crew", "Pier 39 Express,23", "North Sound,61", "Harbour Loop,47")
+	const answer = "Harbour Loop has 647.98 riders per crew member."
+	if v := grounded.Check(turn("", answer, ferries(), crew)); v.Status != grounded.Pass {
+		t.Error(marked(answer, v))
+	}
+}
+
+func TestRowsInMillions(t *testing.T) {
+	expect(t, "", query("", "fund,assets_musd", "Equity,4826.3", "Bonds,2157.9"), "Equity holds «$4.83bn:rows» of «$6.98 billion:total».")
+	expect(t, "", query("", "fund,assets", "Equity,4826.3", "Bonds,2157.9"), "Equity holds «$4.83M:unsupported».")
+}
+
+func TestRowsDescribedByTheCalendar(t *testing.T) {
+	lines := []string{"day,takings"}
+	for day := 1; day <= 28; day++ {
+		lines = append(lines, fmt.Sprintf("2026-02-%02d,%d", day, 10_007+day*day*13))
+	}
+	expect(t, "", query("", lines...), "Weekends brought «$109,228:total».", "The first week brought «$71,869:total».")
 }
 
 func TestFiguresInTextCells(t *testing.T) {

@@ -44,6 +44,12 @@ const (
 	cueLimit
 	cueGerman // which gives every noun a capital
 	cueSince
+	cueNot
+	cueNet
+	cueBetween
+	cueRate
+	cueJoin   // starts a new clause
+	cuePlain  // says nothing about how a figure was worked out
 	cueBeyond // a supposition, or a group of rows that no label names
 
 	cueChange = cueCompare | cueUp | cueDown
@@ -55,12 +61,13 @@ type word struct {
 	month   int
 	count   int       // that it spells
 	scale   float64   // that it multiplies a number by
+	periods []float64 // how many of it make a longer period, or of a shorter one make it
 	smaller []float64 // how many of a smaller unit make one of it
 }
 
 var cueWords = map[cue]string{
 	cueTotal: `total totaled totalled totaling totalling sum overall combined together altogether across cumulative collectively aggregate
-		all entire whole both insgesamt gesamt gesamtumsatz gesamtwert summe zusammen totalisent totalise cumulé ensemble totale
+		all entire whole both including insgesamt gesamt gesamtumsatz gesamtwert summe zusammen totalisent totalise cumulé ensemble totale
 		complessivamente suma conjunto juntos totaal samen łącznie razem 計 总 共`,
 	cueAverage: `average averaged averaging avg mean typical typically blended weighted durchschnitt durchschnittlich durchschnittliche
 		durchschnittlichen durchschnittlicher schnitt moyen moyenne media medio promedio média médio gemiddeld gemiddelde średnio średnia 均`,
@@ -70,14 +77,14 @@ var cueWords = map[cue]string{
 		ranging span between spread spike spiked höchste höchsten niedrigste niedrigsten größte größten meisten zwischen élevé maximal
 		minimal entre mayor menor máximo mínimo maior massimo minimo hoogste laagste 最`,
 	cueCompare: `change changed difference differ gap vs versus compared than against spread delta variance yoy mom qoq wow short left remaining
-		earlier before previous prior ago worsened improved improvement eased ahead behind past net swing moved lead outpaced margin unterschied differenz gegenüber veränderung écart différence rapport variation
+		earlier before previous prior ago worsened improved improvement eased past away off swing moved lead margin unterschied differenz gegenüber veränderung écart différence rapport variation
 		diferencia frente variación diferença variação differenza rispetto verschil różnica 差 比`,
 	cueUp: `up rose rise risen rising grew grow grown growth growing increase increased increasing gain gained climbed jump jumped added
-		higher more above over lift uplift surged rebounded exceeded stieg stiegen gestiegen anstieg wuchs wachstum mehr
+		higher more above over ahead outpaced outsold outperformed beat lift uplift surged rebounded exceeded stieg stiegen gestiegen anstieg wuchs wachstum mehr
 		höher über hausse augmenté augmentation progressé croissance más aumento aumentó creció subió mais aumentou cresceu crescimento più
 		cresciuto crescita steeg stijging meer wzrost 増 增`,
 	cueDown: `down fell fall fallen falling drop dropped decline declined declining decrease decreased decreasing shrank shrunk lost lower less
-		fewer below under cut reduced reduction dip dipped slipped saving saved sank gesunken rückgang weniger niedriger unter baisse baissé
+		fewer below under behind trailed trails lagged lags cut reduced reduction dip dipped slipped saving saved sank gesunken rückgang weniger niedriger unter baisse baissé
 		recul diminué moins menos cayó bajó caída disminuyó caiu queda meno calo daalde daling minder spadek 減 减`,
 	cuePer:        `per each every ratio rate roas roi je pro par por cada chaque ogni`,
 	cueRest:       `rest remaining remainder other excluding except outside übrigen restlichen autres reste resto demás restante altri overige`,
@@ -92,6 +99,23 @@ var cueWords = map[cue]string{
 		wenn würde würden wäre wären hochgerechnet ohne wochenende wochenenden halbjahr si serait rythme hors sans
 		sería ritmo sin excluyendo seria sem senza sarebbe zou zonder`,
 
+	cueNot:     `not no non never without unused nicht kein keine pas sin sem não niet`,
+	cueNet:     `net netto neto after remain minus profit surplus deficit`,
+	cueBetween: `between zwischen entre`,
+	cueJoin:    `and but while whereas though although und aber et mais pero`,
+	cueRate:    `rate ratio`,
+	cuePlain: `with has have had having was are were been being there here their its our your you this that which who
+		where when while whereas but also for into came come comes took take taken out account accounted just brought bring reached cost far
+		used use saw see seen generated generate earned earn made make making worth went spent spend sold sell run ran stand stood produced
+		produce carry carries carried still represent represented representing logged followed served serve though although now among drew
+		much alone recorded reported registered posted delivered got contribute contributed contributing list listed
+		hold held handle handled received receive paid gave give giving show shown shows sits sat amount amounted amounts number value
+		figure result data share volume currently current then respectively period during time based clear clearly
+		notably meanwhile however does did very well achieved cover covered contain include comprise consist key
+		war waren wurde wurden hat hatte haben liegt lag liegen lagen beträgt betrug ein eine einen einem einer für aus nur erzielte kommt entfallen anteil
+		est sont ont été était avec les une pour sur dans soit dont compte représente atteint élève enregistré
+		con los las una fue fueron son tiene tienen tuvo hay representa alcanzó registró com uma foi foram tem teve são
+		sono della delle nel gli het een heeft zijn met voor`,
 	cueSince:  `since through until before after onward seit bis depuis desde hasta até sinds`,
 	cueLimit:  `target threshold mark goal limit sla cap ziel grenze seuil objectif umbral objetivo meta soglia`,
 	cueGerman: `der die das den dem und ist sind mit im auf bei`,
@@ -112,7 +136,7 @@ var cueWords = map[cue]string{
 	cueName: `week wk day month quarter year fy step phase stage tier level rank ranked number no nr id version release sprint section figure table
 		chart query option page item line row code status error http zip invoice ticket order case account store sku kw woche semaine semana`,
 	cueRecent:       `last past previous prior next first trailing rolling recent preceding final letzten derniers dernières últimos últimas ultimi afgelopen`,
-	cuePeriod:       `day week month quarter year hour minute tage tagen wochen monate monaten jahre jahren jour semaine mois an día dia semana meses año giorni mesi dagen`,
+	cuePeriod:       `day week month quarter year hour minute tage tagen wochen monate monaten jahre jahren jour semaine mois an día dia semana meses año giorni mesi dag dagen maand jaar tag woche monat jahr semana mes giorno mese`,
 	cueClock:        `am pm uhr utc 年 月 日 時 时 位`,
 	cueLink:         `to and through thru of the bis und zum dem au et le à y el al de a e ao en tot`,
 	cueAbbreviation: `vs approx ca rs no nr mio mrd tsd tys mln mld inc co st`,
@@ -158,6 +182,15 @@ var unitWords = map[string][]float64{
 	"kb mb gb tb pb kib mib gib tib":        {1e3, 1e6, 1e9, 1e12, 1 << 10, 1 << 20, 1 << 30, 1 << 40},
 }
 
+var periodWords = map[string][]float64{
+	"hour hourly stunde heure hora":                                                {24, 60},
+	"day daily tag täglich jour día dia giorno dag":                                {7, 24, 30, 31, 365},
+	"week weekly woche semaine semana settimana":                                   {7, 52},
+	"month monthly monat monatlich mois mes mensual mês mese maand":                {3, 6, 12, 30},
+	"quarter quarterly quartal trimestre":                                          {3, 4},
+	"year yearly annual annually annualized annualised arr jahr año ano anno jaar": {2, 4, 12, 52, 365},
+}
+
 var unknownWord = &word{}
 
 // lexicon holds the known words by their hash.
@@ -186,6 +219,9 @@ var lexicon = func() map[uint64]*word {
 	}
 	for list, smaller := range unitWords {
 		define(list, func(w *word) { w.smaller, w.cues = smaller, w.cues|cueUnit })
+	}
+	for list, periods := range periodWords {
+		define(list, func(w *word) { w.periods = periods })
 	}
 	return words
 }()

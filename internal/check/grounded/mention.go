@@ -128,11 +128,11 @@ func (t *table) findDates(p *prose, c *column) bool {
 	if _, ok := readDate(t.cell(len(t.Rows)/2, c.index), bare); !ok {
 		return false
 	}
-	t.dated = true
 	dates := make([]date, len(t.Rows))
 	for row := range dates {
 		dates[row], _ = readDate(t.cell(row, c.index), bare)
 	}
+	t.dates = dates
 	named := map[[2]int]*rowSet{}
 	period := func(part datePart, n int) *rowSet {
 		key := [2]int{int(part), n}
@@ -235,4 +235,17 @@ func (p *prose) datePartAt(i int) (datePart, int) {
 		return hour, n%12 + 12
 	}
 	return label, 0
+}
+
+// knows reports whether token i is part of a column's name or of a row's label.
+func (t *table) knows(p *prose, i int) bool {
+	return t.hasColumnWord(p.tokens[i:i+1]) || t.mentionsToken(i)
+}
+
+func (t *table) hasColumnWord(words []token) bool {
+	return slices.ContainsFunc(t.columns, func(c column) bool { return c.isNamedIn(words) })
+}
+
+func (t *table) mentionsToken(i int) bool {
+	return slices.ContainsFunc(t.mentions, func(m mention) bool { return m.first <= i && i < m.end })
 }

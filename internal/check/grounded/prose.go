@@ -20,6 +20,9 @@ type sentence struct {
 	first, end int // tokens
 	cues       cue
 	header     int // the sentence that heads its Markdown table, or -1
+	intro      int // the sentence that leads into its list or table, or -1
+	strange    int // see strangeWords
+	counted    bool
 }
 
 func readProse(question, answer string) *prose {
@@ -32,7 +35,7 @@ func readProse(question, answer string) *prose {
 }
 
 func (p *prose) readLines(at, end int) {
-	header, fenced := -1, false
+	header, intro, fenced := -1, -1, false
 	for line := range strings.Lines(p.text[at:end]) {
 		trimmed := strings.TrimSpace(line)
 		isRow := strings.HasPrefix(trimmed, "|") || strings.Count(trimmed, " | ") > 0
@@ -47,9 +50,21 @@ func (p *prose) readLines(at, end int) {
 			if isRow && header < 0 && first < len(p.sentences) {
 				header = first
 			}
+			for i := first; i < len(p.sentences); i++ {
+				if isRow || isListItem(trimmed) {
+					p.sentences[i].intro = intro
+				} else {
+					intro = i
+				}
+			}
 		}
 		at += len(line)
 	}
+}
+
+func isListItem(line string) bool {
+	marker, _, _ := strings.Cut(line, " ")
+	return marker == "-" || marker == "*" || marker == "•" || isDigit(marker, 0) && skipDigits(marker, 0) == len(marker)-1
 }
 
 func (p *prose) readLine(at, end, header int, isRow bool) {
@@ -68,7 +83,7 @@ func (p *prose) readLine(at, end, header int, isRow bool) {
 			cell += strings.Count(gap, "|")
 		}
 		if !open || !isRow && p.endsSentence(gap, t) {
-			p.sentences, open = append(p.sentences, sentence{first: len(p.tokens), header: header}), true
+			p.sentences, open = append(p.sentences, sentence{first: len(p.tokens), header: header, intro: -1}), true
 		}
 		bucket := &p.buckets[t.hash%uint64(len(p.buckets))]
 		t.sentence, t.cell, t.previous = len(p.sentences)-1, cell, *bucket
@@ -78,6 +93,9 @@ func (p *prose) readLine(at, end, header int, isRow bool) {
 		current.end, current.cues = len(p.tokens), current.cues|t.cues
 		if gap == "/" && !t.numeral { // t/ha
 			current.cues |= cuePer
+		}
+		if len(gap) > 2 && strings.ContainsAny(gap, "↑↓▲▼→Δ") {
+			current.cues |= cueCompare
 		}
 	}
 }

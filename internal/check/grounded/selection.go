@@ -55,7 +55,11 @@ func (c *checker) subjectOf(t *table) *subject {
 
 // cuesOf returns what a figure's sentence, and its heading in a Markdown table, announce.
 func (c *checker) cuesOf(f *figure) cue {
-	cues := c.sentences[c.tokens[f.token].sentence].cues | f.direction
+	in := &c.sentences[c.tokens[f.token].sentence]
+	cues := in.cues | f.direction
+	if in.intro >= 0 {
+		cues |= c.sentences[in.intro].cues
+	}
 	for _, t := range c.heading(f.token) {
 		cues |= t.cues
 	}
@@ -113,6 +117,9 @@ func (s *subject) selectNamed() {
 	if header := s.sentences[sentence].header; header >= 0 { // a pivot names rows in its headings
 		inHeading := slices.DeleteFunc(slices.Clone(s.mentionsIn(header)), func(m mention) bool { return s.tokens[m.first].cell != s.tokens[s.trial.token].cell })
 		s.combine(slices.Concat(own, inHeading), 0)
+	}
+	if intro := s.sentences[sentence].intro; intro >= 0 && len(s.mentionsIn(intro)) > 0 {
+		s.combine(slices.Concat(own, s.mentionsIn(intro)), 0)
 	}
 	for earlier := sentence - 1; earlier >= max(0, sentence-lookBack); earlier-- {
 		if inherited := s.mentionsIn(earlier); len(inherited) > 0 {
@@ -202,14 +209,16 @@ func (s *subject) selectDescribed() {
 		}
 	}
 	s.selectSpans()
-	s.selectProminent()
+	if !s.named || s.says(cueChange) && !s.namesBothSides() || s.isOpen() {
+		s.selectProminent()
+	}
 }
 
 // selectSpans selects "since April", "through May" and "from June 10 to June 20".
 func (s *subject) selectSpans() {
 	all := s.allRows().rows
 	for _, sel := range s.selections {
-		if s.dated && len(sel.rows) == 2 {
+		if s.isDated() && len(sel.rows) == 2 {
 			s.add(&rowSet{rows: all[sel.rows[0] : sel.rows[1]+1]}, sel.doubt+1)
 		}
 	}
@@ -226,7 +235,7 @@ func (s *subject) selectSpans() {
 
 // likelyColumns returns the measures that the sentence names, or all of a few.
 func (s *subject) likelyColumns() []*column {
-	if len(s.measures) <= fewColumns {
+	if len(s.measures) <= fewColumns || len(s.measures) <= 2*fewColumns && (len(s.Rows) <= fewRows || s.trial.broad) {
 		return s.measures
 	}
 	likely := slices.DeleteFunc(slices.Clone(s.measures), func(c *column) bool { return s.doubts[c.index] > 0 })
@@ -240,6 +249,9 @@ func (s *subject) selectRanked(scope selection) {
 		n, whole := s.integer(i)
 		if !whole {
 			n = s.tokens[i].count
+		}
+		if s.tokens[i].hash == weekHash && s.near(i, -1).is(cueRank) {
+			n = 7
 		}
 		if i == s.trial.token || n < 2 || n >= len(scope.rows) {
 			continue
@@ -300,6 +312,9 @@ func (s *subject) selectBounded(scope selection) {
 			earlier = meeting
 		}
 	}
+	if s.isAboutAll() && !s.isOpen() {
+		return
+	}
 	for i, c := range columns {
 		where(1, func(row int) bool { return c.values[row] < 0 })
 		where(s.doubts[c.index]+unless(s.says(cueQuantifier), 1), func(row int) bool { return c.values[row] == 0 || math.IsNaN(c.values[row]) })
@@ -343,8 +358,8 @@ func (c *column) bound(f *figure) (float64, bool) {
 func (s *subject) selectProminent() {
 	last := len(s.Rows) - 1
 	for _, sel := range s.selections {
-		if row := sel.rows[0]; len(sel.rows) == 1 && sel.doubt == 0 && (s.dated || s.says(cueChange)) {
-			s.add(s.oneRow(max(row-1, 0)), unless(s.dated, 1)+1)
+		if row := sel.rows[0]; len(sel.rows) == 1 && sel.doubt == 0 && (s.isDated() || s.says(cueChange)) {
+			s.add(s.oneRow(max(row-1, 0)), unless(s.isDated(), 1)+1)
 			s.add(s.oneRow(min(row+1, last)), 2)
 		}
 	}
@@ -354,7 +369,7 @@ func (s *subject) selectProminent() {
 		s.add(s.oneRow(whole.lowest), d)
 	}
 	for _, row := range []int{0, min(1, last), max(0, last-1), last} {
-		s.add(s.oneRow(row), unless(!s.named, 1)+unless(s.dated && s.says(cueChange), 1))
+		s.add(s.oneRow(row), unless(!s.named, 1)+unless(s.isDated() && s.says(cueChange), 1))
 	}
 	if len(s.Rows) <= fewRows {
 		for row := range s.Rows {

@@ -18,7 +18,7 @@ type table struct {
 	measures []*column // the columns that hold numbers
 
 	mentions []mention // see findMentions
-	dated    bool      // likewise
+	dates    []date    // of each row, if a column holds dates; likewise
 	all      *rowSet
 }
 
@@ -28,6 +28,7 @@ type column struct {
 	name     string
 	values   []float64 // NaN for a null; nil for labels
 	low, top float64   // the least and greatest size of a value
+	labels   []int32   // see numberLabels
 	whole    bool
 	rate     bool // its name or its cells say that it holds percentages
 	key      bool // its numbers may be names, such as years and ids
@@ -50,13 +51,28 @@ func newTable(result *trace.Output, d doubt) *table {
 			c.name = result.Columns[i].Name
 		}
 		if t.readNumbers(c) {
-			c.rate = c.rate || !c.whole && c.top <= 1 || strings.Contains(c.name, "%") || hasWord(c.name, rateNames)
+			c.rate = c.rate || !c.whole && c.top <= 1 || strings.Contains(c.name, "%") || c.top < 1e4 && hasWord(c.name, rateNames)
 			c.key = c.whole && hasWord(c.name, keyNames)
 			t.measures = append(t.measures, c)
 		}
 	}
 	return t
 }
+
+// scale returns what a column's name says that its numbers are in, such as millions for "assets_musd", or 1.
+func (t *table) scale() float64 {
+	for _, c := range t.measures {
+		switch {
+		case hasWord(c.name, " m mm mn mio million millions musd meur mgbp usdm eurm "):
+			return 1e6
+		case hasWord(c.name, " k tsd thousand thousands 000 kusd keur kgbp teur "):
+			return 1e3
+		}
+	}
+	return 1
+}
+
+func (t *table) isDated() bool { return t.dates != nil }
 
 func hasWord(name, spacedWords string) bool {
 	for t, ok := nextToken(name, 0); ok; t, ok = nextToken(name, t.end) {
@@ -72,6 +88,24 @@ func (t *table) cell(row, col int) string {
 		return *cells[col]
 	}
 	return ""
+}
+
+// numberLabels returns, for each row, a number that only rows with the same cell share, or 0 for a null.
+func (t *table) numberLabels(col int) []int32 {
+	c := &t.columns[col]
+	if c.labels == nil {
+		c.labels = make([]int32, len(t.Rows))
+		known := map[string]int32{"": 0}
+		for row := range t.Rows {
+			n, found := known[t.cell(row, col)]
+			if !found {
+				n = int32(len(known))
+				known[t.cell(row, col)] = n
+			}
+			c.labels[row] = n
+		}
+	}
+	return c.labels
 }
 
 // readNumbers fills in a column's values, unless most of its cells are not numbers.

@@ -1,21 +1,20 @@
 package grounded
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // doubt counts the anchors that a candidate lacks: a row or a column that the sentence does not name, a derivation that no word
 // announces, a rounding that no hedge excuses.
 type doubt int
 
-const maxDoubt doubt = 4
+const maxDoubt doubt = 5
 
 // tolerableChance is, for each doubt, how likely it may be that a wrong figure would have met a candidate too.
-var tolerableChance = [maxDoubt + 1]float64{math.Inf(1), 0.2, 0.08, 0.03, 0.01}
+var tolerableChance = [maxDoubt + 1]float64{math.Inf(1), 0.2, 0.08, 0.03, 0.01, 0.003}
 
 // neighbourhood is how far from a figure, as a part of it, candidates are counted to estimate their density.
 const neighbourhood = 0.25
+
+const mostRivals = 2000
 
 // reading is a span of values that a figure could stand for.
 type reading struct {
@@ -36,7 +35,10 @@ type trial struct {
 	matches  [maxDoubt + 1]match
 	offers   int
 	leniency float64
-	anchored []rival
+	rowScale float64 // see table.scale
+	broad    bool    // the last resort, which also collects rivals
+	rulesOut func(Support) bool
+	rivals   []rival
 }
 
 // rival is a value that the figure's sentence points at.
@@ -49,6 +51,7 @@ type match struct {
 	support Support
 	value   float64
 	origin  origin
+	doubt   doubt
 	chance  float64 // its own part of the trial's
 }
 
@@ -59,11 +62,17 @@ type origin struct {
 }
 
 func (t *trial) begin(f *figure) {
-	*t = trial{figure: f, readings: t.readings[:0], from: math.Inf(1), leniency: t.leniency, anchored: t.anchored[:0]}
+	*t = trial{
+		figure: f, readings: t.readings[:0], rivals: t.rivals[:0], from: math.Inf(1),
+		leniency: t.leniency, rowScale: t.rowScale, rulesOut: t.rulesOut,
+	}
 	for _, d := range f.meanings {
 		t.addReadings(d, f.scale, 0)
 		if f.scale != 1 { // the rows may be in millions already, and 5 m may be metres
 			t.addReadings(d, 1, 1)
+		}
+		if f.scale > t.rowScale && t.rowScale > 1 {
+			t.addReadings(d, f.scale/t.rowScale, 1)
 		}
 		for _, factor := range f.smaller {
 			t.addReadings(d, f.scale*factor, 1)
@@ -112,21 +121,31 @@ func (t *trial) offer(value float64, support Support, d doubt) {
 
 func (t *trial) offerFrom(o origin, value float64, support Support, d doubt) {
 	t.offers++
-	if value = math.Abs(value); d <= 1 && o.table == nil && t.couldBe(support) { // a cell with an origin was found by search
-		t.anchored = append(t.anchored, rival{value, d})
+	if value = math.Abs(value); value >= t.from && value <= t.to || t.seeksRival(support, d) {
+		t.consider(o, value, support, d)
 	}
-	if !(value >= t.from && value <= t.to) {
+}
+
+func (t *trial) seeksRival(support Support, d doubt) bool {
+	return t.broad && len(t.rivals) < mostRivals && (d <= 1 || support == InRows)
+}
+
+func (t *trial) consider(o origin, value float64, support Support, d doubt) {
+	if d > maxDoubt || t.rulesOut(support) {
 		return
+	}
+	if t.seeksRival(support, d) && t.couldBe(support) {
+		t.rivals = append(t.rivals, rival{value, max(d, unless(o.table == nil, 2))}) // a cell with an origin was found by search
 	}
 	for i := range t.readings {
 		r := &t.readings[i]
 		total := d + r.doubt
-		if total > maxDoubt || value < r.from || value > r.to {
+		if total > maxDoubt || !(value >= r.from && value <= r.to) {
 			continue
 		}
 		t.count(r, value, total)
 		if value >= r.low && value <= r.high && t.matches[total].support == "" {
-			t.matches[total] = match{support, value, o, r.chance}
+			t.matches[total] = match{support, value, o, total, r.chance}
 		}
 	}
 }
@@ -149,9 +168,14 @@ func (t *trial) count(r *reading, value float64, d doubt) {
 // settled reports whether no further candidate could matter.
 func (t *trial) settled() bool { return t.matches[0].support != "" }
 
-// metAny reports whether a candidate matched that is not far-fetched, though it may be a coincidence.
-func (t *trial) metAny() bool {
-	return slices.ContainsFunc(t.matches[:maxDoubt], func(m match) bool { return m.support != "" })
+// leastDoubtful returns the doubt of the best match, and how likely it is that a wrong figure would have met one as good.
+func (t *trial) leastDoubtful() (d doubt, chance float64, found bool) {
+	for d, m := range t.matches {
+		if chance += t.chance[d]; m.support != "" {
+			return doubt(d), chance, true
+		}
+	}
+	return 0, 0, false
 }
 
 // best returns the least doubtful match that is unlikely to be a coincidence.
