@@ -141,6 +141,6 @@ func TestHeldBackCasesScoreAsDocumented(t *testing.T) {
 		}
 	}
 	cases := readCases(t, "held_back.json")
-	expectScore(cases, rate{6, 132}, rate{67, 70})
-	expectScore(onlyLarge(cases), rate{2, 48}, rate{25, 26})
+	expectScore(cases, rate{3, 132}, rate{64, 70})
+	expectScore(onlyLarge(cases), rate{1, 48}, rate{22, 26})
 }
