@@ -1,5 +1,7 @@
 -- +goose Up
 
+-- == Traces ==
+
 CREATE EXTENSION IF NOT EXISTS pg_trgm;
 
 -- No foreign keys: projects are never deleted, and a check per row would slow the import.
@@ -70,6 +72,9 @@ CREATE INDEX traces_without_query ON traces (occurred_at, id) WHERE query_count 
 CREATE INDEX traces_partial ON traces (occurred_at, id) WHERE partial;
 CREATE INDEX traces_rated ON traces (rating, occurred_at, id) WHERE rating IS NOT NULL;
 CREATE INDEX traces_not_completed ON traces (status, occurred_at, id) WHERE status <> 'COMPLETED';
+CREATE INDEX traces_by_error ON traces (error_type, occurred_at) WHERE error_type IS NOT NULL;
+CREATE INDEX traces_openers ON traces (project_id, question_key, sql_shape, occurred_at) WHERE NOT follow_up AND sql_shape IS NOT NULL;
+CREATE INDEX traces_deleted_at_source ON traces (project_id) WHERE deleted_at_source;
 -- With the week and the filters' values beside the text, a search fetches only the rows that may be on its page.
 -- internal/trace/conditions.go repeats the two expressions.
 CREATE INDEX traces_search ON traces USING gin (
@@ -138,3 +143,97 @@ FROM trace_steps s
 JOIN traces t ON t.id = s.trace_id,
 LATERAL (SELECT t.private AND NOT has_table_privilege('traces'::regclass, 'SELECT') AS withheld) w,
 json_array_elements(s.steps) WITH ORDINALITY AS e (step, position);
+
+-- == Privacy ==
+
+-- A project without a row keeps everything as it came. The row whose project_id is empty is copied to each new project.
+CREATE TABLE privacy_settings (
+    project_id             text PRIMARY KEY,
+    -- 0 is for ever.
+    retention_seconds      bigint NOT NULL DEFAULT 0,
+    rows_retention_seconds bigint NOT NULL DEFAULT 0,
+    mask_sensitive         boolean NOT NULL DEFAULT false,
+    follow_deletions       boolean NOT NULL DEFAULT false,
+    -- Turns, and rows, from before these times expired under earlier settings, and stay gone.
+    expired_before         timestamptz NOT NULL DEFAULT '0001-01-01 00:00Z',
+    rows_expired_before    timestamptz NOT NULL DEFAULT '0001-01-01 00:00Z',
+    -- Stored turns from before this time have lost their rows.
+    rows_dropped_before    timestamptz NOT NULL DEFAULT '0001-01-01 00:00Z',
+    -- Stored turns from this time on are still to be masked.
+    unmasked_from          timestamptz
+);
+
+-- A row for each id and each address of an erased person, as a digest: see internal/trace/rules.go.
+CREATE TABLE erasures (
+    digest    bytea PRIMARY KEY,
+    id        text NOT NULL,
+    erased_at timestamptz NOT NULL,
+    -- What could not be found out about the person.
+    caveat    text NOT NULL
+);
+
+-- Erased turns that came as spans. A span that is read again, or late, may not say whose it is.
+CREATE TABLE erased_traces (
+    trace_id uuid PRIMARY KEY,
+    -- Its first spans were stored before one named the person, and are still to be deleted.
+    held     boolean NOT NULL
+);
+CREATE INDEX erased_traces_held ON erased_traces (trace_id) WHERE held;
+
+-- What was asked before the horizon has expired.
+CREATE FUNCTION horizon(expired_before timestamptz, retention_seconds bigint, at timestamptz) RETURNS timestamptz
+LANGUAGE sql STABLE AS $$ SELECT greatest(expired_before, at - make_interval(secs => nullif(retention_seconds, 0))) $$;
+
+-- == Insights ==
+
+-- What insights need of each turn, packed by week: a million turns are read as some thousand rows.
+CREATE TABLE insight_blocks (
+    week         timestamptz NOT NULL,
+    project_id   text NOT NULL,
+    workspace_id text NOT NULL,
+    space_id     text,
+    source       text NOT NULL,
+    turns        bytea NOT NULL,
+    -- A line for each of those turns, with tabs between its labels.
+    labels       text NOT NULL
+);
+ALTER TABLE insight_blocks ALTER turns SET STORAGE EXTERNAL;
+CREATE INDEX insight_blocks_by_week ON insight_blocks (week, project_id);
+
+-- The weeks of a project whose blocks are out of date. It has no key, so that writers never wait for each other.
+CREATE TABLE insight_changes (
+    week       timestamptz NOT NULL,
+    project_id text NOT NULL
+);
+
+-- internal/insight/block.go reads this layout.
+-- +goose StatementBegin
+CREATE FUNCTION insight_pack(week timestamptz, project text)
+RETURNS TABLE (workspace_id text, space_id text, source text, turns bytea, labels text) LANGUAGE sql STABLE AS $$
+    SELECT t.workspace_id, t.space_id, t.source, string_agg(
+        timestamptz_send(t.occurred_at) || int8send(t.question_key)
+        || int8send(coalesce(hashtextextended(nullif(t.user_id, '') COLLATE "C", 0), 0))
+        || int4send(least(coalesce(t.latency_ms, -1), 2147483647)::int)
+        || set_byte('\x00', 0, (t.status = 'FAILED')::int + 2 * (t.rating IS NOT NULL)::int + 4 * ((t.rating = 'down') IS TRUE)::int
+                               + 8 * (t.query_count > 0)::int + 16 * t.empty_result::int + 32 * t.follow_up::int), ''),
+        string_agg(array_to_string(t.labels, E'\t'), E'\n')
+    FROM traces t
+    WHERE t.project_id = project AND t.occurred_at >= week AND t.occurred_at < week + interval '168 hours'
+    GROUP BY 1, 2, 3
+$$;
+-- +goose StatementEnd
+
+-- Triggers, so that whatever adds, changes or deletes a trace is followed without having to know of insights.
+-- +goose StatementBegin
+CREATE FUNCTION insight_note_changes() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO insight_changes (week, project_id)
+    SELECT DISTINCT date_bin('7 days', occurred_at, '2001-01-01 00:00Z'), project_id FROM changed;
+    RETURN NULL;
+END
+$$;
+-- +goose StatementEnd
+CREATE TRIGGER insight_added AFTER INSERT ON traces REFERENCING NEW TABLE AS changed EXECUTE FUNCTION insight_note_changes();
+CREATE TRIGGER insight_deleted AFTER DELETE ON traces REFERENCING OLD TABLE AS changed EXECUTE FUNCTION insight_note_changes();
+CREATE TRIGGER insight_updated_from AFTER UPDATE ON traces REFERENCING OLD TABLE AS changed EXECUTE FUNCTION insight_note_changes();
+CREATE TRIGGER insight_updated_to AFTER UPDATE ON traces REFERENCING NEW TABLE AS changed EXECUTE FUNCTION insight_note_changes();

@@ -1,5 +1,7 @@
 -- +goose Up
 
+-- == Sync ==
+
 -- How far a space has been read. The row is made at its first registration and outlives a disconnect.
 CREATE TABLE space_progress (
     space_key      bigint PRIMARY KEY REFERENCES spaces,
@@ -102,3 +104,103 @@ CREATE TABLE run_reads (
     PRIMARY KEY (conversation_key, run_id)
 );
 CREATE INDEX run_reads_in_order ON run_reads (run_id, set_aside, active_at DESC);
+
+-- == The trace table and the audit log ==
+
+-- A workspace's unified trace table. Without a connection it is off, and its progress waits for it to be turned on again.
+CREATE TABLE trace_tables (
+    workspace_id   text PRIMARY KEY REFERENCES workspaces,
+    connection_id  text UNIQUE REFERENCES connections ON DELETE SET NULL,
+    table_name     text NOT NULL,
+    warehouse_id   text NOT NULL,
+    schedule       text NOT NULL,
+    services       text[] NOT NULL,
+    all_workspaces boolean NOT NULL,
+    -- When it was last saved, or a read last got on.
+    progress_at    timestamptz NOT NULL,
+    next_read_at   timestamptz NOT NULL,
+    complete_from  timestamptz NOT NULL,
+    -- The start of the last read that went to its end.
+    complete_as_of timestamptz,
+    -- Ratings changed since then are still to be read.
+    ratings_from   timestamptz NOT NULL,
+    -- Counts the times that spans were stored, whose ratings a read already under way may have passed over.
+    ratings_round  bigint NOT NULL DEFAULT 0,
+    error_cause    text,
+    error          text,
+    error_at       timestamptz,
+    ratings_error  text,
+    audit_log      boolean NOT NULL DEFAULT false,
+    -- The start of the last whole read of the audit log.
+    audit_read_at  timestamptz,
+    audit_error    text
+);
+
+-- What Databricks' audit log showed of the last week. An event that is here has acted, and does not again.
+CREATE TABLE audit_log_events (
+    at              timestamptz NOT NULL,
+    workspace_id    text NOT NULL,
+    event_id        text NOT NULL,
+    deed            text NOT NULL,
+    space_id        text NOT NULL,
+    conversation_id text NOT NULL,
+    PRIMARY KEY (workspace_id, event_id)
+);
+
+-- What an hour of the table held when it was last read whole.
+CREATE TABLE trace_table_hours (
+    workspace_id text NOT NULL REFERENCES trace_tables,
+    hour         timestamptz NOT NULL,
+    spans        bigint NOT NULL,
+    last_record  text NOT NULL,
+    PRIMARY KEY (workspace_id, hour)
+);
+
+-- One project per Genie product or gateway service, for the whole installation.
+CREATE TABLE product_projects (
+    source      text NOT NULL,
+    name        text NOT NULL,
+    project_id  text NOT NULL REFERENCES projects,
+    pipeline_id text NOT NULL REFERENCES pipelines,
+    PRIMARY KEY (source, name)
+);
+
+-- == Coverage ==
+
+CREATE TABLE coverage (
+    space_key bigint PRIMARY KEY REFERENCES spaces,
+    state     text NOT NULL,
+    remedy    text NOT NULL,
+    since     timestamptz NOT NULL,
+    -- When the state turns to sync_failing unless a sync makes progress first. Null while that cannot happen.
+    stale_at  timestamptz,
+    -- The start of the 24 hours of evidence behind the state.
+    evidence_from timestamptz
+);
+
+CREATE TABLE coverage_changes (
+    id        bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    space_key bigint NOT NULL REFERENCES spaces,
+    state     text NOT NULL,
+    remedy    text NOT NULL,
+    since     timestamptz NOT NULL
+);
+CREATE INDEX coverage_changes_by_space ON coverage_changes (space_key, id);
+
+-- The view reads the database's clock, because it must notice that the service is down.
+CREATE VIEW genie_coverage AS
+SELECT s.workspace_id, s.space_id, s.title, s.registration,
+       CASE WHEN v.stale_at < now() THEN 'sync_failing' ELSE v.state END AS state,
+       CASE WHEN v.stale_at < now() THEN v.stale_at ELSE v.since END AS since,
+       CASE WHEN v.stale_at < now() THEN 'Scheduled syncs have stopped. Check that genietrail is running.'
+            ELSE v.remedy END AS remedy,
+       c.sync_paused, p.last_synced_at,
+       CASE WHEN p.complete_from IS NOT NULL THEN greatest(
+           p.complete_from, horizon(k.expired_before, k.retention_seconds, now()), n.expired_before) END AS complete_from,
+       p.complete_as_of, s.project_id
+FROM spaces s
+JOIN connections c ON c.id = s.connection_id
+JOIN coverage v ON v.space_key = s.key
+LEFT JOIN space_progress p ON p.space_key = s.key
+LEFT JOIN privacy_settings k ON k.project_id = s.project_id
+LEFT JOIN turn_counts n ON n.workspace_id = s.workspace_id AND n.space_id = s.space_id;

@@ -1,10 +1,6 @@
 -- +goose Up
 
--- A value sealed with the secret key, so that a start with another key is refused before it can do harm.
-CREATE TABLE installation (
-    only_row  boolean PRIMARY KEY DEFAULT true CHECK (only_row),
-    key_check bytea NOT NULL
-);
+-- == Projects, connections and spaces ==
 
 CREATE TABLE projects (
     id         text PRIMARY KEY DEFAULT gen_random_uuid()::text,
