@@ -10,6 +10,7 @@ import (
 	"github.com/genietrail/genietrail/connector"
 	"github.com/genietrail/genietrail/coverage/internal/db"
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/trace"
 	"github.com/genietrail/genietrail/inventory"
 )
@@ -89,7 +90,7 @@ func (f productFacts) judge(now time.Time) (State, string) {
 	case f.conn.Status == inventory.StatusAuthenticationError:
 		return AuthenticationError, credentialRemedy(f.conn)
 	case f.Error != nil:
-		return failureState(connector.Cause(orZero(f.ErrorCause))), fmt.Sprintf("Reads fail since %s, because %s.", stamp(orZero(f.ErrorAt)), *f.Error)
+		return failureState(connector.Cause(optional.OrZero(f.ErrorCause))), fmt.Sprintf("Reads fail since %s, because %s.", stamp(optional.OrZero(f.ErrorAt)), *f.Error)
 	case f.stopped(now):
 		return SyncFailing, fmt.Sprintf("Two scheduled reads have passed without progress since %s. Check that genietrail is running, and the table's runs.", stamp(f.ProgressAt))
 	case f.CompleteAsOf == nil:

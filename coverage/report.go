@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/genietrail/genietrail/coverage/internal/db"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/inventory"
 	"github.com/genietrail/genietrail/policy"
@@ -138,10 +139,10 @@ func newTotals() Totals {
 }
 
 func (t *Totals) add(conn inventory.Connection, spaces []Space) {
-	if orZero(conn.LastScanAt).After(orZero(t.LastScanAt)) {
+	if optional.OrZero(conn.LastScanAt).After(optional.OrZero(t.LastScanAt)) {
 		t.LastScanAt = conn.LastScanAt
 	}
-	if orZero(conn.LastSyncAt).After(orZero(t.LastSyncAt)) {
+	if optional.OrZero(conn.LastSyncAt).After(optional.OrZero(t.LastSyncAt)) {
 		t.LastSyncAt = conn.LastSyncAt
 	}
 	for _, space := range spaces {

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/genietrail/genietrail/coverage/internal/db"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/page"
 	"github.com/genietrail/genietrail/inventory"
 )
@@ -40,7 +41,7 @@ func (s *Service) Refresh(ctx context.Context, tx pgx.Tx, connectionID string) e
 	var progressAt time.Time
 	for _, row := range rows {
 		byKey[row.Key] = row
-		if orZero(row.ProgressAt).After(progressAt) {
+		if optional.OrZero(row.ProgressAt).After(progressAt) {
 			progressAt = *row.ProgressAt
 		}
 	}
@@ -49,17 +50,17 @@ func (s *Service) Refresh(ctx context.Context, tx pgx.Tx, connectionID string) e
 	for _, space := range spaces {
 		row := byKey[space.Key]
 		verdict := Judge(factsOf(conn, space, row, progressAt), now)
-		if State(orZero(row.State)) == verdict.State {
+		if State(optional.OrZero(row.State)) == verdict.State {
 			verdict.Since = *row.Since
-		} else if verdict.Since.IsZero() || verdict.Since.Before(orZero(row.Since)) {
+		} else if verdict.Since.IsZero() || verdict.Since.Before(optional.OrZero(row.Since)) {
 			verdict.Since = now
 		}
 		var evidenceFrom time.Time
 		if row.TPartial > 0 {
 			evidenceFrom = row.EvidenceFrom
 		}
-		if State(orZero(row.State)) == verdict.State && *row.Remedy == verdict.Remedy &&
-			orZero(row.StaleAt).Equal(verdict.StaleAt) && orZero(row.StoredEvidenceFrom).Equal(evidenceFrom) {
+		if State(optional.OrZero(row.State)) == verdict.State && *row.Remedy == verdict.Remedy &&
+			optional.OrZero(row.StaleAt).Equal(verdict.StaleAt) && optional.OrZero(row.StoredEvidenceFrom).Equal(evidenceFrom) {
 			continue
 		}
 		changed.SpaceKeys, changed.States = append(changed.SpaceKeys, space.Key), append(changed.States, string(verdict.State))
@@ -74,8 +75,8 @@ func (s *Service) Refresh(ctx context.Context, tx pgx.Tx, connectionID string) e
 
 func factsOf(conn inventory.Connection, space inventory.Space, row db.ListFactsRow, connectionProgressAt time.Time) Facts {
 	return Facts{
-		Connection: conn, Space: space, LastSyncedAt: orZero(row.LastSyncedAt), ProgressAt: orZero(row.ProgressAt),
-		ListError: orZero(row.ListError), ListErrorAt: orZero(row.ListErrorAt), FailingConversations: row.FailingConversations,
+		Connection: conn, Space: space, LastSyncedAt: optional.OrZero(row.LastSyncedAt), ProgressAt: optional.OrZero(row.ProgressAt),
+		ListError: optional.OrZero(row.ListError), ListErrorAt: optional.OrZero(row.ListErrorAt), FailingConversations: row.FailingConversations,
 		ConnectionProgressAt: connectionProgressAt,
 		Evidence:             Evidence{Turns: row.TTurns, Partial: row.TPartial, Withheld: row.TWithheld, Refused: row.RRefused},
 	}
@@ -122,11 +123,4 @@ func (s *Service) History(ctx context.Context, space inventory.Space, req page.R
 func (s *Service) Prune(ctx context.Context, size int32) (deleted int64, err error) {
 	const keptFor = 90 * 24 * time.Hour
 	return db.New(s.pool).PruneChanges(ctx, s.now().Add(-keptFor), size)
-}
-
-func orZero[T any](value *T) (zero T) {
-	if value == nil {
-		return zero
-	}
-	return *value
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/servicetest"
 )
 
@@ -42,14 +43,7 @@ func awaitRun(t *testing.T, s *servicetest.Service, run jobs.Run) jobs.Run {
 		return s.Call(t.Context(), http.MethodGet, "/runs/"+run.ID, nil, &run) == nil && run.State.Ended()
 	})
 	if run.State != jobs.Succeeded {
-		t.Fatalf("the %s is %s: %s", run.Kind, run.State, orEmpty(run.Error))
+		t.Fatalf("the %s is %s: %s", run.Kind, run.State, optional.OrZero(run.Error))
 	}
 	return run
-}
-
-func orEmpty[T any](value *T) (zero T) {
-	if value == nil {
-		return zero
-	}
-	return *value
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/genietrail/genietrail/connector"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/sync/internal/db"
 )
 
@@ -32,9 +33,9 @@ func conversationOf(row db.NextReadsRow) conversation {
 	c := row.Conversation
 	return conversation{
 		key: c.Key, spaceKey: c.SpaceKey, revision: c.Revision, id: c.ConversationID, mode: connector.Mode(c.Mode),
-		startedAt: cmp.Or(orZero(c.CreatedAt), c.FirstSeenAt), activeAt: c.ActiveAt,
-		triedAt: orZero(c.TriedAt), readAt: orZero(c.ReadAt), triedByRun: c.TriedByRun,
-		retrySince: orZero(c.RetrySince), retryAt: orZero(c.RetryAt), failures: c.Failures, lastError: c.LastError,
+		startedAt: cmp.Or(optional.OrZero(c.CreatedAt), c.FirstSeenAt), activeAt: c.ActiveAt,
+		triedAt: optional.OrZero(c.TriedAt), readAt: optional.OrZero(c.ReadAt), triedByRun: c.TriedByRun,
+		retrySince: optional.OrZero(c.RetrySince), retryAt: optional.OrZero(c.RetryAt), failures: c.Failures, lastError: c.LastError,
 		unfinished: c.Unfinished, hasTraces: c.HasTraces, refused: c.Refused, deleted: c.Deleted,
 		unlisted: row.Unlisted, reach: row.Reach,
 	}

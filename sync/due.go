@@ -86,10 +86,3 @@ func later(a, b time.Time) time.Time {
 	}
 	return b
 }
-
-func orZero(t *time.Time) time.Time {
-	if t == nil {
-		return time.Time{}
-	}
-	return *t
-}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/genietrail/genietrail/connector"
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/inventory"
 	"github.com/genietrail/genietrail/sync/internal/db"
 )
@@ -191,7 +192,7 @@ func (p *pass) storeConversations(ctx context.Context, q *db.Queries, l *listing
 	// Only a walk or a backfill needs to mark everything that it sees. Other listings mend just what the last walk missed.
 	mark := db.MarkListedParams{SpaceKey: l.SpaceKey, Ids: add.Ids, ListedAt: *l.StartedAt, OlderThan: *l.StartedAt}
 	if !l.Walk && p.step.Kind != Backfill {
-		mark.OlderThan = orZero(l.space.progress.WalkedAt)
+		mark.OlderThan = optional.OrZero(l.space.progress.WalkedAt)
 	}
 	if err := q.MarkListed(ctx, mark); err != nil {
 		return 0, err

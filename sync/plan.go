@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/sync/internal/db"
 )
 
@@ -64,7 +65,7 @@ func (p *pass) due(ctx context.Context, tx pgx.Tx, spaceKeys []int64) ([]int64, 
 	var c standing
 	var triedAt, retryAt *time.Time
 	_, err := pgx.ForEachRow(rows, []any{&c.key, &c.activeAt, &triedAt, &retryAt, &c.completeFrom, &c.unfinished, &c.unlisted, &c.hinted}, func() error {
-		c.triedAt, c.retryAt = orZero(triedAt), orZero(retryAt)
+		c.triedAt, c.retryAt = optional.OrZero(triedAt), optional.OrZero(retryAt)
 		choice.consider(c)
 		return nil
 	})

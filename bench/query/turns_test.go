@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/genietrail/genietrail/internal/fakeworkspace"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/trace"
 	"github.com/genietrail/genietrail/inventory"
 )
@@ -39,10 +40,10 @@ func traceOf(turn fakeworkspace.TurnTruth, space inventory.Space) trace.Trace {
 		ID:     trace.NewID(trace.GenieSpace, space.WorkspaceID, space.ID, turn.ConversationID, turn.MessageID),
 		Source: trace.GenieSpace, WorkspaceID: space.WorkspaceID, SpaceID: &space.ID, ConversationID: turn.ConversationID, MessageID: turn.MessageID,
 		ProjectID: *space.ProjectID, PipelineID: *space.PipelineID, AgentName: space.Title, UserID: new(strconv.FormatInt(turn.UserID, 10)),
-		Question: turn.Question, Answer: orNil(turn.Answer), Status: string(turn.Status), Error: orNil(turn.Error), ErrorType: orNil(turn.ErrorType),
+		Question: turn.Question, Answer: optional.NonZero(turn.Answer), Status: string(turn.Status), Error: optional.NonZero(turn.Error), ErrorType: optional.NonZero(turn.ErrorType),
 		AskedAt: &turn.AskedAt, OccurredAt: turn.AskedAt, LatencyMS: new(turn.UpdatedAt.Sub(turn.AskedAt).Milliseconds()),
 		Rating:        map[fakeworkspace.Rating]*trace.Rating{fakeworkspace.Up: new(trace.Up), fakeworkspace.Down: new(trace.Down)}[turn.Rating],
-		RatingComment: orNil(turn.RatingComment),
+		RatingComment: optional.NonZero(turn.RatingComment),
 	}}
 	for _, query := range turn.Queries {
 		step := trace.Step{
@@ -85,11 +86,4 @@ func vary(t *trace.Trace, random *rand.Rand) {
 	case n < 700:
 		t.Private = true
 	}
-}
-
-func orNil(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
 }

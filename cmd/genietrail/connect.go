@@ -8,6 +8,7 @@ import (
 	"github.com/genietrail/genietrail/internal/app"
 	"github.com/genietrail/genietrail/internal/client"
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/inventory"
 )
 
@@ -37,7 +38,7 @@ func (f settingsFlags) input(ctx context.Context, api *client.Client) (inventory
 		MaxRequestsPerSecond: f.MaxRequestsPerSecond, ResultRows: f.ResultRows,
 	}
 	in.DefaultPolicyProjectID.Set = f.DefaultPolicyProject != nil
-	if name := strings.TrimSpace(orZero(f.DefaultPolicyProject)); name != "" {
+	if name := strings.TrimSpace(optional.OrZero(f.DefaultPolicyProject)); name != "" {
 		projects, err := findProjects(ctx, api, name)
 		if err != nil {
 			return in, err

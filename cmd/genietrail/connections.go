@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/genietrail/genietrail/internal/app"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/inventory"
 )
 
@@ -70,7 +71,7 @@ func (s screen) connections(all []app.Connection) {
 	for _, c := range all {
 		look, status := normal, string(c.Status)
 		if c.Status != inventory.StatusOK {
-			look, status = red, strings.TrimSuffix(status+": "+orZero(c.LastError), ": ")
+			look, status = red, strings.TrimSuffix(status+": "+optional.OrZero(c.LastError), ": ")
 		}
 		if c.SyncPaused {
 			status += " (sync paused)"
@@ -94,10 +95,10 @@ func (s screen) connection(c app.Connection) {
 	t.field("workspace id", c.WorkspaceID)
 	t.field("credential", c.AuthType)
 	t.field("status", string(c.Status))
-	t.field("last error", orZero(c.LastError))
+	t.field("last error", optional.OrZero(c.LastError))
 	t.field("policy", string(c.Policy))
 	t.field("ignore rules", c.IgnoreRules)
-	t.field("default policy project", orZero(c.DefaultPolicyProjectID))
+	t.field("default policy project", optional.OrZero(c.DefaultPolicyProjectID))
 	t.field("scan schedule", schedule(c.ScanSchedule, c.NextScans))
 	t.field("sync schedule", schedule(c.SyncSchedule, c.NextSyncs))
 	t.field("initial reach", c.InitialReach)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/genietrail/genietrail/coverage"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/inventory"
 )
 
@@ -128,7 +129,7 @@ func (s screen) section(section coverage.Section, now time.Time) {
 		ago(section.LastScanAt, now), paused(section.ScanPaused), ago(section.LastSyncAt, now), paused(section.SyncPaused))
 	s.say(normal, "%s", summaryOf(section.Totals))
 	if section.Status != inventory.StatusOK {
-		s.say(red, "The connection's status is %s. %s", section.Status, orZero(section.LastError))
+		s.say(red, "The connection's status is %s. %s", section.Status, optional.OrZero(section.LastError))
 	}
 	for _, text := range section.Notes {
 		s.say(yellow, "%s", text)

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/genietrail/genietrail/connector"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/inventory"
 )
 
@@ -115,13 +116,6 @@ func readInput(ctx context.Context, read func() ([]byte, error)) (string, error)
 // addAccess puts a host and its credential into a connection's input.
 func addAccess(in *inventory.Input, cfg connector.Config) {
 	c := cfg.Credential
-	in.Host, in.WorkspaceID = &cfg.Host, cmp.Or(in.WorkspaceID, orNil(cfg.WorkspaceID))
-	in.Token, in.ClientID, in.ClientSecret = orNil(c.Token), orNil(c.ClientID), orNil(c.ClientSecret)
-}
-
-func orNil(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
+	in.Host, in.WorkspaceID = &cfg.Host, cmp.Or(in.WorkspaceID, optional.NonZero(cfg.WorkspaceID))
+	in.Token, in.ClientID, in.ClientSecret = optional.NonZero(c.Token), optional.NonZero(c.ClientID), optional.NonZero(c.ClientSecret)
 }

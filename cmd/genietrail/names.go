@@ -14,6 +14,7 @@ import (
 	"github.com/genietrail/genietrail/coverage"
 	"github.com/genietrail/genietrail/internal/app"
 	"github.com/genietrail/genietrail/internal/client"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/inventory"
 	"github.com/genietrail/genietrail/policy"
@@ -210,7 +211,7 @@ func (e estate) project(projects []inventory.Project, typed string) (inventory.P
 		if err != nil && !errors.Is(err, errUnknown) {
 			return inventory.Project{}, err
 		}
-		named = func(p inventory.Project) bool { return p.ID == orZero(space.ProjectID) }
+		named = func(p inventory.Project) bool { return p.ID == optional.OrZero(space.ProjectID) }
 	}
 	return pick("project", typed, projects, named, func(p inventory.Project) string { return fmt.Sprintf("%s (id %s)", p.Name, p.ID) })
 }

@@ -195,11 +195,3 @@ func ago(t *time.Time, now time.Time) string {
 		return fmt.Sprintf("%dd ago", age/(24*time.Hour))
 	}
 }
-
-// orZero reads a value that may be null.
-func orZero[T any](value *T) (zero T) {
-	if value == nil {
-		return zero
-	}
-	return *value
-}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/client"
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/optional"
 )
 
 type runsCommand struct {
@@ -99,7 +100,7 @@ func runLook(run jobs.Run) style {
 // subject names the space or the connection that a run works on.
 func (e estate) subject(run jobs.Run) string {
 	for _, space := range e.spaces {
-		if keyOf(space) == [2]string{orZero(run.ConnectionID), orZero(run.SpaceID)} {
+		if keyOf(space) == [2]string{optional.OrZero(run.ConnectionID), optional.OrZero(run.SpaceID)} {
 			return space.Name()
 		}
 	}
@@ -115,7 +116,7 @@ func (e estate) subject(run jobs.Run) string {
 func resultOf(run jobs.Run) string {
 	text := count(run.Requests, "request")
 	if run.ErasureID != "" {
-		return strings.TrimSpace(fmt.Sprintf("%s deleted, comments removed from %s. %s", count(run.TurnsDeleted, "turn"), number(run.TurnsUpdated), orZero(run.Error)))
+		return strings.TrimSpace(fmt.Sprintf("%s deleted, comments removed from %s. %s", count(run.TurnsDeleted, "turn"), number(run.TurnsUpdated), optional.OrZero(run.Error)))
 	}
 	if run.StartedAt != nil && run.FinishedAt != nil {
 		text += " in " + run.FinishedAt.Sub(*run.StartedAt).Round(10*time.Millisecond).String()
@@ -124,7 +125,7 @@ func resultOf(run jobs.Run) string {
 		text = fmt.Sprintf("%s imported, %s updated, %s read, %s", count(run.TurnsImported, "turn"), number(run.TurnsUpdated),
 			count(run.ConversationsRead, "conversation"), text)
 	}
-	return strings.TrimSpace(text + ". " + orZero(run.Error))
+	return strings.TrimSpace(text + ". " + optional.OrZero(run.Error))
 }
 
 // runIDs belongs to the commands that act on runs.

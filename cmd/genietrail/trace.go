@@ -9,6 +9,7 @@ import (
 	"github.com/genietrail/genietrail/internal/app"
 	"github.com/genietrail/genietrail/internal/check"
 	"github.com/genietrail/genietrail/internal/check/grounded"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
@@ -22,10 +23,10 @@ func (s screen) trace(t app.Trace, patterns check.Patterns, maxRows int) {
 		}
 	}
 	if t.Error != nil || t.ErrorType != nil {
-		s.heading("Error", orZero(t.ErrorType))
-		s.indented(2, red, orZero(t.Error))
+		s.heading("Error", optional.OrZero(t.ErrorType))
+		s.indented(2, red, optional.OrZero(t.Error))
 	}
-	s.checks(t.Checks, orZero(t.Answer))
+	s.checks(t.Checks, optional.OrZero(t.Answer))
 	s.patterns(patterns, t.ProjectID)
 	s.blank()
 	s.table(factsOf(t.Summary))
@@ -148,7 +149,7 @@ func (s screen) result(out trace.Output, maxRows int) {
 	}
 	s.blank()
 	s.table(t)
-	total := max(orZero(out.RowCount), int64(len(out.Rows)))
+	total := max(optional.OrZero(out.RowCount), int64(len(out.Rows)))
 	text := count(total, "row")
 	if out.Truncated {
 		text = fmt.Sprintf("%s kept, and more left out", count(len(out.Rows), "row"))
@@ -181,8 +182,8 @@ func factsOf(t trace.Summary) *table {
 	facts.field("asked", asked)
 	facts.field("status", t.Status)
 	facts.field("latency", latency)
-	facts.field("rating", string(orZero(t.Rating)))
-	facts.field("comment", orZero(t.RatingComment))
+	facts.field("rating", string(optional.OrZero(t.Rating)))
+	facts.field("comment", optional.OrZero(t.RatingComment))
 	for _, gap := range t.Gaps {
 		facts.add(yellow, "gap", fmt.Sprintf("%s: %s", gap.Part, gap.Reason))
 	}
@@ -200,6 +201,6 @@ func factsOf(t trace.Summary) *table {
 	}
 	facts.field("id", t.ID.String())
 	facts.field("conversation", t.ConversationID)
-	facts.field("link", orZero(t.URL))
+	facts.field("link", optional.OrZero(t.URL))
 	return facts
 }

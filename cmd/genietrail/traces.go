@@ -12,6 +12,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/check"
 	"github.com/genietrail/genietrail/internal/client"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/trace"
 )
@@ -167,7 +168,7 @@ func (s screen) traces(traces []trace.Summary) {
 		if one.Rating != nil {
 			remarks = append(remarks, "thumbs "+string(*one.Rating))
 		}
-		if orZero(one.Rating) == trace.Down {
+		if optional.OrZero(one.Rating) == trace.Down {
 			look = yellow
 		}
 		if !trace.Succeeded(one.Status) {
@@ -182,4 +183,6 @@ func (s screen) traces(traces []trace.Summary) {
 	s.table(t)
 }
 
-func askerOf(t trace.Summary) string { return cmp.Or(orZero(t.UserName), orZero(t.UserID), "unknown") }
+func askerOf(t trace.Summary) string {
+	return cmp.Or(optional.OrZero(t.UserName), optional.OrZero(t.UserID), "unknown")
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/client"
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/sync"
 )
 
@@ -103,7 +104,7 @@ func failures(runs []jobs.Run) error {
 	for _, run := range runs {
 		switch run.State {
 		case jobs.Failed:
-			all = append(all, fmt.Errorf("the %s failed: %s", run.Kind, orZero(run.Error)))
+			all = append(all, fmt.Errorf("the %s failed: %s", run.Kind, optional.OrZero(run.Error)))
 		case jobs.Cancelled:
 			all = append(all, fmt.Errorf("the %s was cancelled", run.Kind))
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/genietrail/genietrail/internal/access"
 	"github.com/genietrail/genietrail/internal/check"
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/page"
 )
 
@@ -56,7 +57,7 @@ func (s *server) checkRoutes() {
 	}
 	serveJSON(s, route{pattern: "POST /projects/{id}/checks/{name}/run", summary: "Run a check over history", status: http.StatusAccepted},
 		func(ctx context.Context, caller access.Caller, in *history) (jobs.Run, error) {
-			return s.app.RunCheck(ctx, caller, in.ID, in.Name, orZero(in.Body).From, orZero(in.Body).To)
+			return s.app.RunCheck(ctx, caller, in.ID, in.Name, optional.OrZero(in.Body).From, optional.OrZero(in.Body).To)
 		})
 
 	serveJSON(s, route{pattern: "GET /judge", summary: "Read the judge settings"},

@@ -9,6 +9,7 @@ import (
 	"github.com/genietrail/genietrail/internal/access"
 	"github.com/genietrail/genietrail/internal/export"
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/page"
 )
 
@@ -65,7 +66,7 @@ func (s *server) resendRoutes() {
 	}
 	serveJSON(s, route{pattern: "POST /destinations/{id}/replay", summary: "Replay history to a destination", status: http.StatusAccepted},
 		func(ctx context.Context, caller access.Caller, in *replay) (jobs.Run, error) {
-			body := orZero(in.Body)
+			body := optional.OrZero(in.Body)
 			return s.app.Replay(ctx, caller, in.ID, body.From, body.To, body.Again)
 		})
 
@@ -87,6 +88,6 @@ func (s *server) resendRoutes() {
 	}
 	serveJSON(s, route{pattern: "POST /destinations/{id}/retry", summary: "Send rejected traces again"},
 		func(ctx context.Context, caller access.Caller, in *retry) (export.Destination, error) {
-			return s.app.RetryRejected(ctx, caller, in.ID, orZero(in.Body).TraceIDs)
+			return s.app.RetryRejected(ctx, caller, in.ID, optional.OrZero(in.Body).TraceIDs)
 		})
 }

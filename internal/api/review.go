@@ -5,6 +5,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/access"
 	"github.com/genietrail/genietrail/internal/check"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/page"
 )
 
@@ -44,7 +45,7 @@ func (s *server) reviewRoutes() {
 	}
 	serveJSON(s, route{pattern: "PUT /projects/{id}/review/{question_key}/handled", summary: "Mark a group handled", viewers: true},
 		func(ctx context.Context, caller access.Caller, in *handling) (check.Handling, error) {
-			return s.app.MarkHandled(ctx, caller, in.ID, in.QuestionKey, orZero(in.Body).Note)
+			return s.app.MarkHandled(ctx, caller, in.ID, in.QuestionKey, optional.OrZero(in.Body).Note)
 		})
 
 	serveEmpty(s, route{pattern: "DELETE /projects/{id}/review/{question_key}/handled", summary: "Reopen a group", viewers: true},

@@ -6,6 +6,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/access"
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/page"
 )
 
@@ -32,7 +33,7 @@ func (s *server) runRoutes() {
 	}
 	serveJSON(s, route{pattern: "POST /connections/{id}/sync", summary: "Sync a connection now", status: http.StatusAccepted},
 		func(ctx context.Context, caller access.Caller, in *syncConnection) (jobs.Run, error) {
-			return s.app.Sync(ctx, caller, in.ID, "", orZero(orZero(in.Body).Full))
+			return s.app.Sync(ctx, caller, in.ID, "", optional.OrZero(optional.OrZero(in.Body).Full))
 		})
 
 	type syncSpace struct {
@@ -41,7 +42,7 @@ func (s *server) runRoutes() {
 	}
 	serveJSON(s, route{pattern: "POST /connections/{id}/spaces/{space_id}/sync", summary: "Sync a space now", status: http.StatusAccepted},
 		func(ctx context.Context, caller access.Caller, in *syncSpace) (jobs.Run, error) {
-			full := orZero(in.Body).Full
+			full := optional.OrZero(in.Body).Full
 			return s.app.Sync(ctx, caller, in.ID, in.SpaceID, full == nil || *full)
 		})
 
@@ -51,7 +52,7 @@ func (s *server) runRoutes() {
 	}
 	serveJSON(s, route{pattern: "POST /connections/{id}/spaces/{space_id}/backfill", summary: "Backfill a space", status: http.StatusAccepted},
 		func(ctx context.Context, caller access.Caller, in *backfill) (jobs.Run, error) {
-			return s.app.Backfill(ctx, caller, in.ID, in.SpaceID, orZero(in.Body).From, orZero(in.Body).To)
+			return s.app.Backfill(ctx, caller, in.ID, in.SpaceID, optional.OrZero(in.Body).From, optional.OrZero(in.Body).To)
 		})
 
 	type listing struct {

@@ -13,6 +13,7 @@ import (
 	"github.com/genietrail/genietrail/coverage"
 	"github.com/genietrail/genietrail/internal/access"
 	"github.com/genietrail/genietrail/internal/app"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/page"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/inventory"
@@ -88,7 +89,7 @@ func (s *server) registrationRoutes() {
 	}
 	serveJSON(s, route{pattern: "POST /connections/{id}/spaces/{space_id}/register", summary: "Register a space"},
 		func(ctx context.Context, caller access.Caller, in *one) (coverage.Space, error) {
-			return only(s.app.Register(ctx, caller, in.ID, []string{in.SpaceID}, orZero(in.Body)))
+			return only(s.app.Register(ctx, caller, in.ID, []string{in.SpaceID}, optional.OrZero(in.Body)))
 		})
 
 	serveJSON(s, route{pattern: "POST /connections/{id}/spaces/{space_id}/unregister", summary: "Unregister a space"},
@@ -163,12 +164,4 @@ func only(spaces []coverage.Space, err error) (coverage.Space, error) {
 		return coverage.Space{}, err
 	}
 	return spaces[0], nil
-}
-
-// orZero reads an optional body.
-func orZero[T any](body *T) (zero T) {
-	if body == nil {
-		return zero
-	}
-	return *body
 }

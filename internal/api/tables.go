@@ -6,6 +6,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/access"
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/sync/table"
 )
 
@@ -40,6 +41,6 @@ func (s *server) tableRoutes() {
 	}
 	serveJSON(s, route{pattern: "POST /connections/{id}/trace-table/backfill", summary: "Backfill the trace table", status: http.StatusAccepted},
 		func(ctx context.Context, caller access.Caller, in *backfill) (jobs.Run, error) {
-			return s.app.BackfillTraceTable(ctx, caller, in.ID, orZero(in.Body).From, orZero(in.Body).To)
+			return s.app.BackfillTraceTable(ctx, caller, in.ID, optional.OrZero(in.Body).From, optional.OrZero(in.Body).To)
 		})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/genietrail/genietrail/internal/check/internal/db"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/trace"
@@ -89,7 +90,7 @@ func StartProject(ctx context.Context, tx pgx.Tx, projectID, templateID string) 
 }
 
 func add(ctx context.Context, tx pgx.Tx, projectID string, checks ...Check) (added int64, err error) {
-	encoded, _ := json.Marshal(orEmpty(checks)) // plain values
+	encoded, _ := json.Marshal(optional.OrEmpty(checks)) // plain values
 	if added, err = db.New(tx).AddChecks(ctx, projectID, string(encoded)); err != nil {
 		return 0, fmt.Errorf("store checks: %w", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/trace"
 )
@@ -116,7 +117,7 @@ func needsEarlierTurns(t *subject, result Result) bool {
 }
 
 func (s *Service) addEarlierTurns(ctx context.Context, t *subject) error {
-	turns, err := s.Traces.InConversation(ctx, t.WorkspaceID, orZero(t.SpaceID), t.ConversationID)
+	turns, err := s.Traces.InConversation(ctx, t.WorkspaceID, optional.OrZero(t.SpaceID), t.ConversationID)
 	for i := range turns {
 		if turn := &turns[i]; turn.OccurredAt.Before(t.OccurredAt) {
 			if !t.Private { // viewers see this verdict, so it may not rest on private rows

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
@@ -47,7 +48,7 @@ func (t *subject) missing(fields []string) string {
 		var lacking bool
 		switch field {
 		case "answer":
-			lacking = t.lacks(trace.PartTurn, trace.PartAnswer) || t.RowsExpired && trace.HasCutTable(orZero(t.Answer))
+			lacking = t.lacks(trace.PartTurn, trace.PartAnswer) || t.RowsExpired && trace.HasCutTable(optional.OrZero(t.Answer))
 		case "sql", "queries", "query_count", "tools", "empty_result":
 			lacking = t.lacks(trace.PartTurn, trace.PartSteps)
 		case "rows", "columns":
@@ -66,10 +67,10 @@ func (t *subject) missing(fields []string) string {
 
 func factsOf(t *subject, withRows bool) facts {
 	f := facts{
-		Question: t.Question, Answer: orZero(t.Answer), Status: t.Status, Error: orZero(t.Error), ErrorType: orZero(t.ErrorType),
-		Rating: string(orZero(t.Rating)), Source: string(t.Source), SpaceID: orZero(t.SpaceID), UserID: orZero(t.UserID),
+		Question: t.Question, Answer: optional.OrZero(t.Answer), Status: t.Status, Error: optional.OrZero(t.Error), ErrorType: optional.OrZero(t.ErrorType),
+		Rating: string(optional.OrZero(t.Rating)), Source: string(t.Source), SpaceID: optional.OrZero(t.SpaceID), UserID: optional.OrZero(t.UserID),
 		FollowUp: t.FollowUp, Partial: len(t.Gaps) > 0, EmptyResult: t.EmptyResult,
-		LatencyMS: int(orZero(t.LatencyMS)), QueryCount: t.QueryCount, Comments: commentsOn(&t.Summary),
+		LatencyMS: int(optional.OrZero(t.LatencyMS)), QueryCount: t.QueryCount, Comments: commentsOn(&t.Summary),
 	}
 	var statements []string
 	for i := range t.Steps {
@@ -86,7 +87,7 @@ func factsOf(t *subject, withRows bool) facts {
 }
 
 func queryFactsOf(step *trace.Step, withRows bool) queryFacts {
-	q := queryFacts{SQL: step.Input.SQL, Title: step.Input.Title, Error: step.Output.Error, RowCount: int(orZero(step.Output.RowCount))}
+	q := queryFacts{SQL: step.Input.SQL, Title: step.Input.Title, Error: step.Output.Error, RowCount: int(optional.OrZero(step.Output.RowCount))}
 	for _, column := range step.Output.Columns {
 		q.Columns = append(q.Columns, column.Name)
 	}
@@ -94,7 +95,7 @@ func queryFactsOf(step *trace.Step, withRows bool) queryFacts {
 		for _, row := range step.Output.Rows {
 			cells := make([]string, len(row))
 			for i, cell := range row {
-				cells[i] = orZero(cell)
+				cells[i] = optional.OrZero(cell)
 			}
 			q.Rows = append(q.Rows, cells)
 		}
@@ -113,11 +114,4 @@ func commentsOn(t *trace.Summary) (texts []string) {
 		}
 	}
 	return texts
-}
-
-func orZero[T any](value *T) (zero T) {
-	if value == nil {
-		return zero
-	}
-	return *value
 }

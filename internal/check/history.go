@@ -12,6 +12,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/check/internal/db"
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/trace"
@@ -54,7 +55,7 @@ func judgeIfOn(ctx context.Context, conn db.DBTX) (db.Judge, error) {
 
 // HistoryStep checks the next turns of a History run, newest first.
 func (s *Service) HistoryStep(ctx context.Context, step *jobs.Step) (time.Duration, error) {
-	next := db.NewestTracesParams{ProjectID: step.ProjectID, Since: orZero(step.From), Before: or(step.To, endOfTime()), Size: historyBatch}
+	next := db.NewestTracesParams{ProjectID: step.ProjectID, Since: optional.OrZero(step.From), Before: optional.Or(step.To, endOfTime()), Size: historyBatch}
 	var progress jobs.Progress
 	cursor, err := db.New(s.Pool).GetCursor(ctx, step.ID)
 	if errors.Is(err, pgx.ErrNoRows) {

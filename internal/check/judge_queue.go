@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/genietrail/genietrail/internal/check/internal/db"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/secret"
 	"github.com/genietrail/genietrail/internal/trace"
 )
@@ -169,5 +170,5 @@ func judgedResult(c Check, verdict Verdict, judgements []db.ListJudgementsRow) R
 	case judgements[i].DueAt != nil:
 		return notChecked("The turn is waiting for the judge.")
 	}
-	return Result{Verdict: verdict, Evidence: judgements[i].Reason, Topic: orZero(judgements[i].Topic)}
+	return Result{Verdict: verdict, Evidence: judgements[i].Reason, Topic: optional.OrZero(judgements[i].Topic)}
 }

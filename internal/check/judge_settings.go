@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/genietrail/genietrail/internal/check/internal/db"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/outbound"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/secret"
@@ -101,7 +102,7 @@ func (s *Service) SetJudge(ctx context.Context, tx pgx.Tx, in JudgeInput) (Judge
 	if e, err = in.changeEndpoint(e); err != nil {
 		return Judge{}, err
 	}
-	dailyCap := or(in.DailyCap, int(row.DailyCap))
+	dailyCap := optional.Or(in.DailyCap, int(row.DailyCap))
 	switch {
 	case e.URL != "" || !secret.Lost(row.Endpoint):
 		plain, _ := json.Marshal(e) // plain values
@@ -110,8 +111,8 @@ func (s *Service) SetJudge(ctx context.Context, tx pgx.Tx, in JudgeInput) (Judge
 		return Judge{}, problem.Invalid("url", endpointLost)
 	}
 	p := db.SaveJudgeParams{
-		Enabled: or(in.Enabled, row.Enabled), Endpoint: row.Endpoint, Model: strings.TrimSpace(or(in.Model, row.Model)),
-		SampleRate: or(in.SampleRate, row.SampleRate), DailyCap: int32(dailyCap), SendRows: or(in.SendRows, row.SendRows),
+		Enabled: optional.Or(in.Enabled, row.Enabled), Endpoint: row.Endpoint, Model: strings.TrimSpace(optional.Or(in.Model, row.Model)),
+		SampleRate: optional.Or(in.SampleRate, row.SampleRate), DailyCap: int32(dailyCap), SendRows: optional.Or(in.SendRows, row.SendRows),
 	}
 	switch {
 	case p.Enabled && e.URL == "":
@@ -131,7 +132,7 @@ func (s *Service) SetJudge(ctx context.Context, tx pgx.Tx, in JudgeInput) (Judge
 
 func (in JudgeInput) changeEndpoint(e endpoint) (endpoint, error) {
 	shown, _, _ := strings.Cut(e.URL, "?")
-	if typed := strings.TrimSpace(or(in.URL, shown)); typed != shown {
+	if typed := strings.TrimSpace(optional.Or(in.URL, shown)); typed != shown {
 		fresh, err := outbound.ParseURL(typed)
 		if err != nil {
 			return e, problem.Invalid("url", "%v", err)
@@ -141,7 +142,7 @@ func (in JudgeInput) changeEndpoint(e endpoint) (endpoint, error) {
 		}
 		e.URL = fresh.Reveal()
 	}
-	e.APIKey = strings.TrimPrefix(strings.TrimSpace(or(in.APIKey, e.APIKey)), "Bearer ")
+	e.APIKey = strings.TrimPrefix(strings.TrimSpace(optional.Or(in.APIKey, e.APIKey)), "Bearer ")
 	if strings.ContainsFunc(e.APIKey, func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII }) {
 		return e, problem.Invalid("api_key", "the key has a space, a line break or a character that no key has")
 	}
@@ -156,11 +157,4 @@ func (e endpoint) completions() (outbound.URL, error) {
 		return url, err
 	}
 	return url.JoinPath(completionsPath), err
-}
-
-func or[T any](given *T, current T) T {
-	if given == nil {
-		return current
-	}
-	return *given
 }

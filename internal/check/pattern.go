@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/genietrail/genietrail/internal/check/internal/db"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/trace"
 )
@@ -55,8 +56,8 @@ func (s *Service) patternWindow(t *trace.Summary, from, to *time.Time) (since, b
 	if from == nil && (t.OccurredAt.Before(before.Add(-patternDays*day)) || t.OccurredAt.After(before)) {
 		before = t.OccurredAt.Truncate(day).Add(patternDays / 2 * day)
 	}
-	before = or(to, before)
-	since = or(from, before.Add(-patternDays*day))
+	before = optional.Or(to, before)
+	since = optional.Or(from, before.Add(-patternDays*day))
 	if !since.Before(before) || before.Sub(since) > (maxPatternDays+1)*day {
 		return since, before, problem.Invalid("from", "give a window in the past, of at most %d days", maxPatternDays)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/genietrail/genietrail/internal/check/internal/db"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
@@ -69,7 +70,7 @@ func insert(ctx context.Context, tx pgx.Tx, entries []entry, checks byProject) e
 	for i, e := range entries {
 		rows[i] = db.AddResultsParams{
 			TraceID: e.ID, OccurredAt: e.OccurredAt, Version: e.UpdatedAt, Private: e.Private, ProjectID: e.ProjectID,
-			Passed: orEmpty(e.passed), Failed: orEmpty(e.failed),
+			Passed: optional.OrEmpty(e.passed), Failed: optional.OrEmpty(e.failed),
 		}
 	}
 	if _, err := db.New(tx).AddResults(ctx, rows); err != nil {
@@ -162,11 +163,4 @@ func digest(texts ...string) int64 {
 		_, _ = hash.Write([]byte(text + "\x00"))
 	}
 	return int64(hash.Sum64() >> 1)
-}
-
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/genietrail/genietrail/internal/check/internal/db"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/page"
 	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
@@ -70,7 +71,7 @@ type Window struct {
 
 func (s *Service) bounds(w Window) (since, before time.Time, err error) {
 	from, to, err := trace.Window(w.From, w.To, s.Now())
-	return orZero(from), or(to, endOfTime()), err
+	return optional.OrZero(from), optional.Or(to, endOfTime()), err
 }
 
 // QueueFilter narrows the review queue.
@@ -95,7 +96,7 @@ func (s *Service) Queue(ctx context.Context, scope trace.Scope, projectID string
 	if err != nil {
 		return page.List[Group]{}, err
 	}
-	after := or(cursor, position{People: math.MaxInt64})
+	after := optional.Or(cursor, position{People: math.MaxInt64})
 	p.Admin, p.AfterPeople, p.AfterAt, p.AfterKey, p.Size = scope.Admin, after.People, after.At, after.Key, int32(req.Size()+1)
 	rows, err := db.New(s.Pool).RankGroups(ctx, p)
 	if err != nil {
@@ -173,7 +174,7 @@ func (s *Service) describe(ctx context.Context, groups []Group, ranking db.RankG
 	examples, err := db.New(s.Pool).ListExamples(ctx, ids)
 	for _, row := range examples {
 		t := trace.Summary{Private: row.Private, RatingComment: row.RatingComment}
-		if trace.Rating(orZero(row.Rating)) == trace.Up {
+		if trace.Rating(optional.OrZero(row.Rating)) == trace.Up {
 			t.RatingComment = nil
 		}
 		_ = json.Unmarshal(row.Comments, &t.Comments) // null, or written from the same type
@@ -181,7 +182,7 @@ func (s *Service) describe(ctx context.Context, groups []Group, ranking db.RankG
 			t.Redact()
 		}
 		g := byTrace[row.ID]
-		if g.Examples = append(g.Examples, Example{row.ID, row.AskedAt, orEmpty(commentsOn(&t))}); len(g.Examples) == 1 {
+		if g.Examples = append(g.Examples, Example{row.ID, row.AskedAt, optional.OrEmpty(commentsOn(&t))}); len(g.Examples) == 1 {
 			g.Question = row.Question
 		}
 	}

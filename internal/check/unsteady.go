@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/genietrail/genietrail/internal/check/internal/db"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/page"
 )
 
@@ -43,7 +44,7 @@ func (s *Service) Unsteady(ctx context.Context, projectID string, window Window,
 	if err != nil {
 		return page.List[Unsteady]{}, err
 	}
-	after := or(cursor, position{Turns: math.MaxInt64})
+	after := optional.Or(cursor, position{Turns: math.MaxInt64})
 	rows, err := db.New(s.Pool).RankUnsteady(ctx, db.RankUnsteadyParams{
 		ProjectID: projectID, Since: since, Before: before, AfterTurns: after.Turns, AfterKey: after.Key, Size: int32(req.Size() + 1),
 	})

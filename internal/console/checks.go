@@ -12,6 +12,7 @@ import (
 	"github.com/genietrail/genietrail/internal/check/grounded"
 	"github.com/genietrail/genietrail/internal/console/ui"
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/page"
 	"github.com/genietrail/genietrail/internal/problem"
 )
@@ -147,7 +148,7 @@ func showJudge(r *request) error {
 
 func saveJudge(r *request) error {
 	in := check.JudgeInput{Enabled: r.flag("enabled"), URL: r.text("url"), Model: r.text("model"), SendRows: r.flag("send_rows")}
-	if r.FormValue("api_key") != "" || orZero(r.flag("forget_key")) {
+	if r.FormValue("api_key") != "" || optional.OrZero(r.flag("forget_key")) {
 		in.APIKey = r.text("api_key")
 	}
 	if err := cmp.Or(readNumber(r, "sample_rate", &in.SampleRate), readNumber(r, "daily_cap", &in.DailyCap)); err != nil {

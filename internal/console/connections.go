@@ -7,6 +7,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/app"
 	"github.com/genietrail/genietrail/internal/console/ui"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/inventory"
 )
@@ -62,7 +63,7 @@ func connect(r *request) error {
 	if err != nil {
 		return err
 	}
-	if orZero(in.IgnoreRules) == "" { // a workspace that was connected before keeps its rules
+	if optional.OrZero(in.IgnoreRules) == "" { // a workspace that was connected before keeps its rules
 		in.IgnoreRules = nil
 	}
 	conn, err := r.app.Connect(r.ctx, r.caller, in)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/genietrail/genietrail/coverage"
 	"github.com/genietrail/genietrail/internal/console/ui"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/page"
 	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
@@ -111,7 +112,7 @@ func (p coveragePage) order(a, b coverage.Space) int {
 	case "turns":
 		by = cmp.Compare(a.Turns, b.Turns)
 	case "complete_as_of":
-		by = orZero(a.CompleteAsOf).Compare(orZero(b.CompleteAsOf))
+		by = optional.OrZero(a.CompleteAsOf).Compare(optional.OrZero(b.CompleteAsOf))
 	default:
 		by = cmp.Compare(urgency(a), urgency(b))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/console/ui"
 	"github.com/genietrail/genietrail/internal/export"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/problem"
 )
 
@@ -61,7 +62,7 @@ func (r *request) destinationInput() (in export.Input, err error) {
 		Kind: r.FormValue("kind"), Name: r.text("name"), URL: strings.TrimSpace(r.FormValue("url")), ProjectID: r.FormValue("project_id"),
 		Settle: r.text("settle"), IncludeRows: r.flag("include_rows"), Paused: r.flag("paused"), Gzip: r.flag("gzip"),
 	}
-	if orZero(r.flag("drop_headers")) {
+	if optional.OrZero(r.flag("drop_headers")) {
 		in.Headers = map[string]string{}
 	}
 	for line := range strings.Lines(strings.TrimSpace(r.FormValue("headers"))) {
@@ -135,7 +136,7 @@ func retryRejected(r *request) error {
 }
 
 func replayHistory(r *request) error {
-	if _, err := r.app.Replay(r.ctx, r.caller, r.PathValue("id"), r.FormValue("from"), r.FormValue("to"), orZero(r.flag("again"))); err != nil {
+	if _, err := r.app.Replay(r.ctx, r.caller, r.PathValue("id"), r.FormValue("from"), r.FormValue("to"), optional.OrZero(r.flag("again"))); err != nil {
 		return err
 	}
 	return r.done("", "The replay has started. Its traces join the backlog.")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/app"
 	"github.com/genietrail/genietrail/internal/console/ui"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/trace"
 	"github.com/genietrail/genietrail/inventory"
 )
@@ -37,7 +38,7 @@ func (r *request) names() (names, error) {
 		own := slices.DeleteFunc(slices.Clone(n.Spaces), func(s inventory.Space) bool { return s.ConnectionID != conn.ID })
 		titles := tellApart(own, func(s inventory.Space) (string, []string) { return s.ID, []string{s.Name(), tail(s.ID)} })
 		for _, s := range own {
-			n.title[keyOf(s)], spaceOf[orZero(s.ProjectID)] = titles[s.ID], s
+			n.title[keyOf(s)], spaceOf[optional.OrZero(s.ProjectID)] = titles[s.ID], s
 		}
 	}
 	n.project = tellApart(n.Projects, func(p inventory.Project) (string, []string) {
@@ -75,7 +76,7 @@ func tail(id string) string { return id[max(0, len(id)-6):] }
 
 // spaceOf names a trace's space as it is called now, or as it was if it has left the inventory.
 func (n names) spaceOf(t trace.Summary) string {
-	return cmp.Or(n.space[spaceKey{t.WorkspaceID, orZero(t.SpaceID)}], t.AgentName, ui.Words(t.Source))
+	return cmp.Or(n.space[spaceKey{t.WorkspaceID, optional.OrZero(t.SpaceID)}], t.AgentName, ui.Words(t.Source))
 }
 
 // spaceHref returns the address of a space's page, or nothing if it has left the inventory.

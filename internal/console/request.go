@@ -109,10 +109,3 @@ func address(path string, query url.Values) string {
 	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
 	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
 }
-
-func orZero[T any](value *T) (zero T) {
-	if value == nil {
-		return zero
-	}
-	return *value
-}

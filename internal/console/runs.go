@@ -8,6 +8,7 @@ import (
 	"github.com/genietrail/genietrail/coverage"
 	"github.com/genietrail/genietrail/internal/console/ui"
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/page"
 	"github.com/genietrail/genietrail/inventory"
 )
@@ -99,8 +100,10 @@ func (l runList) place(run jobs.Run) ui.Link {
 	if run.DestinationID != "" {
 		return ui.Link{Label: "to a destination", Href: destinationPath(run.DestinationID)}
 	}
-	connectionID := orZero(run.ConnectionID)
-	i := slices.IndexFunc(l.names.Spaces, func(s inventory.Space) bool { return s.ConnectionID == connectionID && s.ID == orZero(run.SpaceID) })
+	connectionID := optional.OrZero(run.ConnectionID)
+	i := slices.IndexFunc(l.names.Spaces, func(s inventory.Space) bool {
+		return s.ConnectionID == connectionID && s.ID == optional.OrZero(run.SpaceID)
+	})
 	if i >= 0 {
 		return ui.Link{Label: l.names.space[keyOf(l.names.Spaces[i])], Href: spacePath(l.names.Spaces[i])}
 	}

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/sync/table"
 )
@@ -46,7 +47,7 @@ func setTable(r *request) error {
 	_, err := r.app.SetTraceTable(r.ctx, r.caller, r.PathValue("id"), table.Input{
 		Table: r.FormValue("table"), WarehouseID: r.FormValue("warehouse_id"), Schedule: r.FormValue("schedule"),
 		Services:      strings.FieldsFunc(r.FormValue("services"), func(c rune) bool { return c == ',' || c == '\n' }),
-		AllWorkspaces: orZero(r.flag("all_workspaces")), AuditLog: orZero(r.flag("audit_log")),
+		AllWorkspaces: optional.OrZero(r.flag("all_workspaces")), AuditLog: optional.OrZero(r.flag("audit_log")),
 	})
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/app"
 	"github.com/genietrail/genietrail/internal/console/ui"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/page"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/trace"
@@ -149,7 +150,7 @@ func showConversation(r *request) error {
 }
 
 func (n names) trailTo(t trace.Summary) []ui.Link {
-	filter := trace.Filter{WorkspaceID: t.WorkspaceID, SpaceID: orZero(t.SpaceID)}
+	filter := trace.Filter{WorkspaceID: t.WorkspaceID, SpaceID: optional.OrZero(t.SpaceID)}
 	if t.SpaceID == nil {
 		filter.Source = string(t.Source)
 	}
@@ -167,7 +168,7 @@ func asker(t trace.Summary) string {
 	if t.UserName == nil && t.UserID != nil {
 		return "User " + *t.UserID
 	}
-	return cmp.Or(orZero(t.UserName), "Unknown user")
+	return cmp.Or(optional.OrZero(t.UserName), "Unknown user")
 }
 
 func statusTone(status string) ui.Tone {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/genietrail/genietrail/connector"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
@@ -16,7 +17,7 @@ func (s *sample) credential() Finding {
 }
 
 func (s *sample) whoAmI() Finding {
-	switch id := orZero(s.identity); {
+	switch id := optional.OrZero(s.identity); {
 	case id.WorkspaceID == "":
 		return differs("Databricks does not say which workspace this is.").
 			so("Connect with --workspace-id, the number that follows ?o= in the workspace's address.")
@@ -108,11 +109,4 @@ func (s *sample) withheldAs(c conversation) string {
 		}
 	}
 	return ""
-}
-
-func orZero[T any](value *T) (zero T) {
-	if value == nil {
-		return zero
-	}
-	return *value
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/genietrail/genietrail/connector"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
@@ -115,7 +116,7 @@ func (s *sample) queryResults() Finding {
 			declined++
 		case r.State == connector.ResultExpired:
 			youngestGone = min(youngestGone, r.age)
-		case r.State == connector.ResultReady && len(r.Rows) == 0 && !r.Cut && orZero(r.RowCount) > 0:
+		case r.State == connector.ResultReady && len(r.Rows) == 0 && !r.Cut && optional.OrZero(r.RowCount) > 0:
 			rowless++
 		case r.State == connector.ResultReady:
 			ready++

@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/genietrail/genietrail/internal/export/internal/db"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/secret"
@@ -113,7 +114,7 @@ func (s *Service) Update(ctx context.Context, tx pgx.Tx, id string, in Input) (D
 		return Destination{}, err
 	case in.Kind != "" && word(in.Kind) != d.Kind:
 		return Destination{}, problem.Invalid("kind", "it cannot be changed: add another destination")
-	case in.ProjectID != "" && word(in.ProjectID) != orZero(d.ProjectID):
+	case in.ProjectID != "" && word(in.ProjectID) != optional.OrZero(d.ProjectID):
 		return Destination{}, problem.Invalid("project_id", "it cannot be changed: add another destination")
 	}
 	if in.URL != "" || in.Headers != nil { // perhaps another account

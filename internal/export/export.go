@@ -13,6 +13,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/export/internal/db"
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/outbound"
 	"github.com/genietrail/genietrail/internal/secret"
 	"github.com/genietrail/genietrail/internal/trace"
@@ -89,14 +90,14 @@ func incomplete(t *trace.Summary) bool {
 	return t.Private || t.Lacks(trace.Withheld) || t.Lacks(trace.Unavailable) || t.Lacks(trace.NeverFinished)
 }
 
-func ratingOf(t *trace.Summary) string { return string(orZero(t.Rating)) }
+func ratingOf(t *trace.Summary) string { return string(optional.OrZero(t.Rating)) }
 
 // feedbackOf is a digest that changes with a trace's rating or its comment.
 func feedbackOf(t *trace.Summary) string {
 	if t.Rating == nil {
 		return ""
 	}
-	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(ratingOf(t)+" "+orZero(t.RatingComment))))
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(ratingOf(t)+" "+optional.OrZero(t.RatingComment))))
 }
 
 // changeExports runs a change of some traces' exports under their locks.
@@ -117,11 +118,4 @@ func changeExportsIn(ctx context.Context, tx pgx.Tx, ids []uuid.UUID, change fun
 
 func forget(ctx context.Context, tx pgx.Tx, ids []uuid.UUID) error {
 	return changeExportsIn(ctx, tx, ids, func(q *db.Queries) error { return q.ForgetExports(ctx, ids) })
-}
-
-func orZero[T any](value *T) (zero T) {
-	if value == nil {
-		return zero
-	}
-	return *value
 }

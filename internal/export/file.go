@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/sheet"
 	"github.com/genietrail/genietrail/internal/trace"
 )
@@ -32,9 +33,9 @@ func (s Sheet) Add(t *trace.Trace) {
 	for _, query := range t.Queries() {
 		sql = append(sql, query.Input.SQL)
 	}
-	s.Row(sheet.Time(t.AskedAt), t.AgentName, orZero(t.UserName), t.Question, orZero(t.Answer), strings.Join(sql, ";\n\n"), t.Status,
-		orZero(t.Error), ratingOf(&t.Summary), orZero(t.RatingComment), latency, strconv.Itoa(t.QueryCount), gapsOf(t), t.ID.String(),
-		string(t.Source), t.WorkspaceID, orZero(t.SpaceID), t.ConversationID, t.MessageID, t.ProjectID, orZero(t.UserID), orZero(t.URL))
+	s.Row(sheet.Time(t.AskedAt), t.AgentName, optional.OrZero(t.UserName), t.Question, optional.OrZero(t.Answer), strings.Join(sql, ";\n\n"), t.Status,
+		optional.OrZero(t.Error), ratingOf(&t.Summary), optional.OrZero(t.RatingComment), latency, strconv.Itoa(t.QueryCount), gapsOf(t), t.ID.String(),
+		string(t.Source), t.WorkspaceID, optional.OrZero(t.SpaceID), t.ConversationID, t.MessageID, t.ProjectID, optional.OrZero(t.UserID), optional.OrZero(t.URL))
 }
 
 // Benchmarks has the shape of the benchmarks in a space's serialized_space, where each text is a list of pieces.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
@@ -81,10 +82,10 @@ func ratingUpdate(t *trace.Trace) any {
 }
 
 func rowOf(t *trace.Trace) row {
-	output := cmp.Or(orZero(t.Answer), clarification(t))
+	output := cmp.Or(optional.OrZero(t.Answer), clarification(t))
 	agent := stepOf(t, 0, &t.Detail().Steps[0].Step)
 	agent.Output = output
-	for _, field := range append(particulars(t), particular{"error", orZero(t.Error)}) {
+	for _, field := range append(particulars(t), particular{"error", optional.OrZero(t.Error)}) {
 		if field.value != "" {
 			agent.Metadata[field.name] = field.value
 		}
@@ -102,7 +103,7 @@ func rowOf(t *trace.Trace) row {
 func stepOf(t *trace.Trace, position int, step *trace.Step) rowStep {
 	s := rowStep{
 		ID: uuid.NewSHA1(t.ID, []byte(strconv.Itoa(position))), Name: step.Name, Type: step.Type, Inputs: step.Input, Output: step.Output.Text,
-		Metadata: map[string]string{}, Latency: step.DurationMS, Model: orZero(step.Usage).Model, Steps: []rowStep{},
+		Metadata: map[string]string{}, Latency: step.DurationMS, Model: optional.OrZero(step.Usage).Model, Steps: []rowStep{},
 	}
 	if step.Type == trace.ToolStep {
 		s.FunctionName, s.Output = step.Name, resultOf(step)

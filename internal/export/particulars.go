@@ -3,6 +3,7 @@ package export
 import (
 	"strings"
 
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
@@ -11,10 +12,10 @@ type particular struct{ name, value string }
 // particulars is what a trace says that no receiver has a field for. What is unknown is empty.
 func particulars(t *trace.Trace) []particular {
 	return []particular{
-		{"trace_id", t.ID.String()}, {"source", string(t.Source)}, {"workspace_id", t.WorkspaceID}, {"space_id", orZero(t.SpaceID)},
-		{"message_id", t.MessageID}, {"project_id", t.ProjectID}, {"user_id", orZero(t.UserID)}, {"status", t.Status},
-		{"error_type", orZero(t.ErrorType)}, {"rating", ratingOf(&t.Summary)}, {"gaps", gapsOf(t)}, {"outcome", orZero(t.Outcome)},
-		{"channel", orZero(t.Channel)}, {"url", orZero(t.URL)},
+		{"trace_id", t.ID.String()}, {"source", string(t.Source)}, {"workspace_id", t.WorkspaceID}, {"space_id", optional.OrZero(t.SpaceID)},
+		{"message_id", t.MessageID}, {"project_id", t.ProjectID}, {"user_id", optional.OrZero(t.UserID)}, {"status", t.Status},
+		{"error_type", optional.OrZero(t.ErrorType)}, {"rating", ratingOf(&t.Summary)}, {"gaps", gapsOf(t)}, {"outcome", optional.OrZero(t.Outcome)},
+		{"channel", optional.OrZero(t.Channel)}, {"url", optional.OrZero(t.URL)},
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/export/internal/db"
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/page"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/trace"
@@ -33,7 +34,7 @@ func (s *Service) ReplayStep(ctx context.Context, step *jobs.Step) (time.Duratio
 	if err != nil {
 		return 0, err
 	}
-	filter := trace.Filter{ProjectID: orZero(d.ProjectID), From: stamp(step.From), To: stamp(step.To)}
+	filter := trace.Filter{ProjectID: optional.OrZero(d.ProjectID), From: stamp(step.From), To: stamp(step.To)}
 	err = s.Traces.Pages(ctx, trace.Scope{Admin: true}, filter, func(summaries []trace.Summary) error {
 		replay := db.ReplayParams{DestinationID: d.ID, Ids: trace.IDs(summaries), IncompleteIds: []uuid.UUID{}, Again: step.Full}
 		for i := range summaries {
@@ -79,7 +80,7 @@ func (s *Service) ListRejected(ctx context.Context, id string, req page.Request)
 	if err != nil {
 		return page.List[Rejected]{}, err
 	}
-	rows, err := db.New(s.Pool).ListRejected(ctx, id, orZero(after), int32(req.Size()+1))
+	rows, err := db.New(s.Pool).ListRejected(ctx, id, optional.OrZero(after), int32(req.Size()+1))
 	if err != nil {
 		return page.List[Rejected]{}, fmt.Errorf("list the traces that were set aside: %w", err)
 	}

@@ -13,6 +13,7 @@ import (
 	resourcepb "go.opentelemetry.io/proto/otlp/resource/v1"
 	tracepb "go.opentelemetry.io/proto/otlp/trace/v1"
 
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
@@ -46,12 +47,12 @@ func newSpan(t *trace.Trace, position int, start *time.Time, durationMS *int64) 
 	at := uint64(cmp.Or(start, &t.OccurredAt).UnixNano())
 	span := &tracepb.Span{
 		TraceId: t.ID[:], SpanId: id[:8], Kind: tracepb.Span_SPAN_KIND_INTERNAL,
-		StartTimeUnixNano: at, EndTimeUnixNano: at + uint64(orZero(durationMS))*uint64(time.Millisecond),
+		StartTimeUnixNano: at, EndTimeUnixNano: at + uint64(optional.OrZero(durationMS))*uint64(time.Millisecond),
 	}
 	var a attributes
 	a.text("gen_ai.conversation.id", t.ConversationID)
 	a.text("session.id", t.ConversationID)
-	a.text("user.id", cmp.Or(orZero(t.UserName), orZero(t.UserID)))
+	a.text("user.id", cmp.Or(optional.OrZero(t.UserName), optional.OrZero(t.UserID)))
 	a.flag("genietrail.untimed", durationMS == nil)
 	a.flag("genietrail.start_unknown", start == nil)
 	return span, a
@@ -63,15 +64,15 @@ func rootSpan(t *trace.Trace) *tracepb.Span {
 	a.operation("invoke_agent", "AGENT")
 	a.text("gen_ai.provider.name", "databricks")
 	a.text("gen_ai.agent.name", t.AgentName)
-	a.text("gen_ai.agent.id", orZero(t.SpaceID))
+	a.text("gen_ai.agent.id", optional.OrZero(t.SpaceID))
 	a.text("gen_ai.response.id", t.MessageID)
 	a.input(t.Question)
 	finish := "stop"
 	if t.Status == trace.Failed {
 		finish = "error"
-		fail(span, &a, cmp.Or(orZero(t.ErrorType), "_OTHER"), orZero(t.Error))
+		fail(span, &a, cmp.Or(optional.OrZero(t.ErrorType), "_OTHER"), optional.OrZero(t.Error))
 	}
-	a.output(cmp.Or(orZero(t.Answer), clarification(t)), "text", finish)
+	a.output(cmp.Or(optional.OrZero(t.Answer), clarification(t)), "text", finish)
 	for _, field := range particulars(t) {
 		a.text("genietrail."+field.name, field.value)
 	}
@@ -80,7 +81,7 @@ func rootSpan(t *trace.Trace) *tracepb.Span {
 		var verdict attributes
 		verdict.text("gen_ai.evaluation.name", "user_feedback")
 		verdict.text("gen_ai.evaluation.score.label", ratingOf(&t.Summary))
-		verdict.text("gen_ai.evaluation.explanation", orZero(t.RatingComment))
+		verdict.text("gen_ai.evaluation.explanation", optional.OrZero(t.RatingComment))
 		span.Events = []*tracepb.Span_Event{{Name: "gen_ai.evaluation.result", TimeUnixNano: span.EndTimeUnixNano, Attributes: verdict}}
 	}
 	return span
@@ -102,7 +103,7 @@ func stepSpan(t *trace.Trace, i int) *tracepb.Span {
 		a.text("output.value", result)
 	} else {
 		span.Name, span.Kind = step.Name, tracepb.Span_SPAN_KIND_CLIENT
-		usage, part := orZero(step.Usage), "text"
+		usage, part := optional.OrZero(step.Usage), "text"
 		if step.Name == trace.ReasoningStep {
 			part = "reasoning"
 		}

@@ -13,6 +13,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/genietrail/genietrail/internal/jobs/internal/db"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/page"
 	"github.com/genietrail/genietrail/internal/problem"
 )
@@ -76,7 +77,7 @@ func (r *Runner) Queue(ctx context.Context, tx pgx.Tx, req Request) (Run, error)
 		return Run{}, err
 	}
 	row, err := db.New(tx).QueueRun(ctx, db.QueueRunParams{
-		Kind: string(req.Kind), ConnectionID: orNil(req.ConnectionID), SpaceID: orNil(req.SpaceID), Params: params,
+		Kind: string(req.Kind), ConnectionID: optional.NonZero(req.ConnectionID), SpaceID: optional.NonZero(req.SpaceID), Params: params,
 		Lane: lane, Scheduled: req.Scheduled, Now: r.now(),
 	})
 	if err != nil {
@@ -167,11 +168,4 @@ func (r *Runner) cancel(ctx context.Context, tx pgx.Tx, which db.CancelRunsParam
 		return fmt.Errorf("cancel runs: %w", err)
 	}
 	return nil
-}
-
-func orNil(s string) *string {
-	if s == "" {
-		return nil
-	}
-	return &s
 }

@@ -13,6 +13,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/genietrail/genietrail/internal/jobs/internal/db"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/problem"
 )
 
@@ -65,7 +66,7 @@ func (s *Step) add(ctx context.Context, conn db.DBTX, p Progress) error {
 // Finish ends the run when tx commits. The message, which may be empty, is shown as the run's error.
 func (s *Step) Finish(ctx context.Context, tx pgx.Tx, state State, message string) error {
 	return stoppedIfNone(db.New(tx).FinishRun(ctx, db.FinishRunParams{
-		ID: s.ID, JobID: s.jobID, State: string(state), Error: orNil(message), Now: s.now(), Requests: s.requests.Swap(0),
+		ID: s.ID, JobID: s.jobID, State: string(state), Error: optional.NonZero(message), Now: s.now(), Requests: s.requests.Swap(0),
 	}))
 }
 

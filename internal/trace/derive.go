@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/genietrail/genietrail/internal/optional"
 )
 
 // derive sets the fields that follow from the others, so that no source has to.
 func (t *Trace) derive() {
-	t.Gaps, t.Steps = orEmpty(t.Gaps), orEmpty(t.Steps)
+	t.Gaps, t.Steps = optional.OrEmpty(t.Gaps), optional.OrEmpty(t.Steps)
 	queries := t.Queries()
 	t.QueryCount, t.QuestionKey, t.EmptyResult = len(queries), questionKey(t.Question), false
 	t.SQLShape = nil

@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
 )
@@ -84,7 +85,7 @@ func (f Filter) Validate() error {
 func (f Filter) conditions(scope Scope, now time.Time) (*conditions, error) {
 	c := &conditions{}
 	if !scope.Admin {
-		c.addProjects(orEmpty(scope.ProjectIDs))
+		c.addProjects(optional.OrEmpty(scope.ProjectIDs))
 	}
 	c.addTag("workspace_id", strings.TrimSpace(f.WorkspaceID))
 	c.addTag("project_id", word(f.ProjectID))

@@ -118,10 +118,3 @@ func canonical(t Trace) []byte {
 	encoded, _ := json.Marshal(t) // the model holds nothing that JSON cannot
 	return encoded
 }
-
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
-}

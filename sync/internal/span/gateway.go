@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
@@ -12,12 +13,12 @@ import (
 // trace, whose root never reaches the table, so the first request stands for the whole trace.
 func headGatewayCall(t *trace.Trace) {
 	head := t.Steps[max(0, slices.IndexFunc(t.Steps, func(s trace.Step) bool { return s.Span.Kind == "SPAN_KIND_SERVER" }))]
-	t.AskedAt, t.OccurredAt, t.LatencyMS, t.Outcome = head.StartedAt, *head.StartedAt, head.DurationMS, orNil(head.Output.Outcome)
+	t.AskedAt, t.OccurredAt, t.LatencyMS, t.Outcome = head.StartedAt, *head.StartedAt, head.DurationMS, optional.NonZero(head.Output.Outcome)
 	t.Question, t.Answer = cmp.Or(head.Input.Question, head.Name), nil
 	if head.Type == trace.CompletionStep {
-		t.Answer = orNil(head.Output.Text)
+		t.Answer = optional.NonZero(head.Output.Text)
 	}
-	t.Status, t.Error, t.ErrorType = trace.Completed, orNil(head.Output.Error), orNil(asName(textOf(head.Span.Attributes["error.type"])))
+	t.Status, t.Error, t.ErrorType = trace.Completed, optional.NonZero(head.Output.Error), optional.NonZero(asName(textOf(head.Span.Attributes["error.type"])))
 	judged := []trace.Step{head}
 	if t.Error != nil { // a policy's evaluation may have a span of its own
 		judged = t.Steps

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/genietrail/genietrail/connector"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
@@ -94,7 +95,7 @@ func (r *reader) identify(t *trace.Trace) {
 	if id != "" && (t.UserID == nil || t.UserName != nil && *t.UserID == *t.UserName) {
 		t.UserID = &id
 	}
-	t.UserID, t.UserName = cmp.Or(t.UserID, orNil(name)), cmp.Or(t.UserName, orNil(name))
+	t.UserID, t.UserName = cmp.Or(t.UserID, optional.NonZero(name)), cmp.Or(t.UserName, optional.NonZero(name))
 	t.WorkspaceID = cmp.Or(t.WorkspaceID, asName(r.WorkspaceID))
 	t.ConversationID = cmp.Or(r.takeName("gen_ai.conversation.id"), t.ConversationID)
 	t.MessageID = cmp.Or(r.takeName(genieOne+"response_id"), t.MessageID)

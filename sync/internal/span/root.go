@@ -5,16 +5,17 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
 // addRoot fills the head of a Genie turn.
 func (r *reader) addRoot(t *trace.Trace) {
 	t.AskedAt, t.OccurredAt, t.LatencyMS = &r.Start, r.Start, r.duration()
-	t.Channel, t.ScheduledTaskID = orNil(r.takeName(genieOne+"channel")), orNil(r.takeName(genieOne+"scheduled_task_id"))
-	t.Outcome, t.ErrorType = orNil(r.takeName(genieOne+"status", genieCode+"run.outcome")), orNil(r.takeName(genieOne+"error_code", "error.type"))
+	t.Channel, t.ScheduledTaskID = optional.NonZero(r.takeName(genieOne+"channel")), optional.NonZero(r.takeName(genieOne+"scheduled_task_id"))
+	t.Outcome, t.ErrorType = optional.NonZero(r.takeName(genieOne+"status", genieCode+"run.outcome")), optional.NonZero(r.takeName(genieOne+"error_code", "error.type"))
 	if t.Status = r.status(t); t.Status == trace.Failed {
-		t.Error = orNil(r.prose(r.StatusMessage))
+		t.Error = optional.NonZero(r.prose(r.StatusMessage))
 	}
 	if expected := r.takeCount(genieCode + "expected_span_count"); expected != nil {
 		t.Telemetry.ExpectedSpans = int(*expected)
@@ -27,7 +28,7 @@ func (r *reader) addRoot(t *trace.Trace) {
 	if reasoning := strings.Join(reply.reasoning, "\n\n"); reasoning != "" {
 		t.Steps = append(t.Steps, trace.Step{Type: trace.CompletionStep, Name: trace.ReasoningStep, Output: trace.Output{Text: reasoning}})
 	}
-	if t.Answer = orNil(reply.last()); t.Answer != nil {
+	if t.Answer = optional.NonZero(reply.last()); t.Answer != nil {
 		answer := trace.Output{Text: *t.Answer, EarlierTexts: reply.texts[:len(reply.texts)-1]}
 		t.Steps = append(t.Steps, trace.Step{Type: trace.CompletionStep, Name: trace.AnswerStep, Output: answer})
 	}

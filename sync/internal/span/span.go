@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/genietrail/genietrail/connector"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
@@ -150,7 +151,7 @@ func sumUsage(t *trace.Trace) {
 		if step.Usage == nil {
 			continue
 		}
-		t.Model = cmp.Or(t.Model, orNil(step.Usage.Model))
+		t.Model = cmp.Or(t.Model, optional.NonZero(step.Usage.Model))
 		if !counted[step.ID] || counted[step.Span.ParentID] {
 			continue
 		}
@@ -179,7 +180,7 @@ func Rate(t trace.Trace, changes []connector.Feedback) (trace.Trace, bool) {
 	t.Telemetry.Annotations, t.Rating, t.RatingComment = annotations, nil, nil
 	for _, annotation := range annotations {
 		if annotation.Rating != nil {
-			t.Rating, t.RatingComment = annotation.Rating, orNil(annotation.Comment)
+			t.Rating, t.RatingComment = annotation.Rating, optional.NonZero(annotation.Comment)
 		}
 	}
 	return t, changed
@@ -189,11 +190,4 @@ func Rate(t trace.Trace, changes []connector.Feedback) (trace.Trace, bool) {
 func supersedes(a, b trace.Annotation) bool {
 	rating := func(of trace.Annotation) trace.Rating { return *cmp.Or(of.Rating, new(trace.Rating)) }
 	return cmp.Or(a.At.Compare(b.At), cmp.Compare(rating(b), rating(a)), cmp.Compare(a.Comment, b.Comment)) > 0
-}
-
-func orNil(s string) *string {
-	if s == "" {
-		return nil
-	}
-	return &s
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/genietrail/genietrail/connector"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
@@ -52,7 +53,7 @@ func (d *draft) fail(message string) {
 	if d.trace.Status != trace.Cancelled {
 		d.trace.Status = trace.Failed
 	}
-	d.trace.Error = cmp.Or(d.trace.Error, orNil(message))
+	d.trace.Error = cmp.Or(d.trace.Error, optional.NonZero(message))
 }
 
 // outputOf pairs by call id, with the first output after the call: the ids of outputs follow no rule, and call ids repeat.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/genietrail/genietrail/connector"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
@@ -101,10 +102,10 @@ func (o Origin) Summary(m connector.Message) *trace.Summary {
 	return &trace.Summary{
 		ID:     trace.NewID(trace.GenieSpace, o.WorkspaceID, o.SpaceID, o.ConversationID, m.ID),
 		Source: trace.GenieSpace, WorkspaceID: o.WorkspaceID, SpaceID: &o.SpaceID, ConversationID: o.ConversationID,
-		MessageID: m.ID, ProjectID: o.ProjectID, PipelineID: o.PipelineID, AgentName: o.SpaceName, UserID: orNil(m.UserID),
-		Question: m.Question, Status: m.Status, ErrorType: orNil(m.ErrorType), Error: orNil(m.Error),
+		MessageID: m.ID, ProjectID: o.ProjectID, PipelineID: o.PipelineID, AgentName: o.SpaceName, UserID: optional.NonZero(m.UserID),
+		Question: m.Question, Status: m.Status, ErrorType: optional.NonZero(m.ErrorType), Error: optional.NonZero(m.Error),
 		AskedAt: timeOrNil(m.CreatedAt), OccurredAt: o.OccurredAt(m), LatencyMS: latency(m.CreatedAt, m.UpdatedAt),
-		Rating: Rating(m), RatingComment: orNil(m.RatingComment), FollowUp: m.ID != o.OpeningID,
+		Rating: Rating(m), RatingComment: optional.NonZero(m.RatingComment), FollowUp: m.ID != o.OpeningID,
 	}
 }
 
@@ -148,13 +149,6 @@ func latency(from, to time.Time) *int64 {
 		return new(took.Round(time.Millisecond).Milliseconds())
 	}
 	return nil
-}
-
-func orNil(s string) *string {
-	if s == "" {
-		return nil
-	}
-	return &s
 }
 
 func timeOrNil(t time.Time) *time.Time {
