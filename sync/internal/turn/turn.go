@@ -66,7 +66,6 @@ func (o Origin) OccurredAt(m connector.Message) time.Time {
 // Read returns the turn as this read finds it. A stored query's rows are carried over and not fetched again.
 func Read(in Input) trace.Reading {
 	d := draft{Input: in, trace: summarize(in)}
-	d.trace.Steps = make([]trace.Step, 0, max(len(in.Items), len(in.Message.Attachments))) // steps are large, so growing is dear
 	if len(in.Items) > 0 {
 		d.addItems()
 	} else {
