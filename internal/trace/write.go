@@ -98,7 +98,17 @@ func (b *Batch) makeRoom(ctx context.Context, tx pgx.Tx) error {
 	return nil
 }
 
+// bulkTraces is the size of batch that only an import of history reaches.
+const bulkTraces = 200
+
 func copyIn(ctx context.Context, tx pgx.Tx, traces []Trace) error {
+	if len(traces) >= bulkTraces {
+		// The search index takes in its new entries more cheaply when they are many. Searches read through those that wait,
+		// so the next small write goes by the usual limit again.
+		if _, err := tx.Exec(ctx, "SET LOCAL gin_pending_list_limit = '16MB'"); err != nil {
+			return err
+		}
+	}
 	names := []string{"partial", "labels", "search_text"}
 	for _, column := range columnsOf(&Summary{}) {
 		names = append(names, column.name)
