@@ -122,6 +122,7 @@ func ownCPUTime(b *testing.B) time.Duration {
 
 // firstLoad imports all history with the ceiling lifted, and checks it against what the workspace holds.
 func (r *rig) firstLoad(resultRows int) cost {
+	r.turnFeaturesOn()
 	took := r.measure(func() {
 		r.connect(inventory.Input{InitialReach: new(allHistory), MaxRequestsPerSecond: new(liftedCeiling), ResultRows: &resultRows})
 		r.awaitIdle()
