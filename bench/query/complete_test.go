@@ -14,9 +14,13 @@ import (
 
 // untimed gives the reason for each route, page or command that no operation asks for.
 var untimed = map[string]string{
-	"serve":    "it is the service that is timed",
-	"demo":     "it is a service, with a database of its own",
-	"simulate": "it is a service, with no database",
+	"serve":      "it is the service that is timed",
+	"demo":       "it is a service, with a database of its own",
+	"simulate":   "it is a service, with no database",
+	"key":        "it only groups the next two",
+	"key rotate": "it is no client: it opens the database, and its work does not grow with the turns",
+	"key reset":  "likewise",
+	"db":         "it runs PostgreSQL's own programs",
 
 	"POST /api/v1/erasures": "it cannot be put back; BenchmarkPrivacy times it",
 	"person erase":          "likewise",

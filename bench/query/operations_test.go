@@ -196,6 +196,7 @@ var reads = []operation{
 	{command, "person show {quiet_user}", report},
 	{command, "person export {quiet_user}", report},
 	{command, "export --conversation {conversation}", quick},
+	{command, "version", quick},
 	{command, "completion bash", quick},
 	{command, "completion zsh", quick},
 	{command, "completion fish", quick},
