@@ -132,7 +132,9 @@ func (p *pass) readTurns(ctx context.Context, r *read, messages []connector.Mess
 			return fatal
 		}
 		reading.Comments = comments.of(&reading.Trace, in.Stored)
-		p.rules.Conform(&reading.Trace)
+		if in.Stored != nil { // to compare it; the write gives a new turn its form
+			p.rules.Conform(&reading.Trace)
+		}
 		r.take(reading, in.Stored)
 		delete(unseen, m.ID)
 	}
