@@ -75,6 +75,7 @@ CREATE INDEX traces_not_completed ON traces (status, occurred_at, id) WHERE stat
 CREATE INDEX traces_by_error ON traces (error_type, occurred_at) WHERE error_type IS NOT NULL;
 CREATE INDEX traces_openers ON traces (project_id, question_key, sql_shape, occurred_at) WHERE NOT follow_up AND sql_shape IS NOT NULL;
 CREATE INDEX traces_deleted_at_source ON traces (project_id) WHERE deleted_at_source;
+CREATE INDEX traces_commented ON traces (occurred_at, id) WHERE comments @> '[{}]';
 -- With the week and the filters' values beside the text, a search fetches only the rows that may be on its page.
 -- internal/trace/conditions.go repeats the two expressions.
 CREATE INDEX traces_search ON traces USING gin (
