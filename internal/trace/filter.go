@@ -244,7 +244,12 @@ func (f Filter) addSearch(c *conditions, scope Scope) error {
 	if !scope.Admin { // a match must not give away what a private answer says
 		text = "CASE WHEN t.private THEN split_part(t.search_text, '" + answerMark + "', 1) ELSE t.search_text END"
 	}
-	// Unlike LIKE, strpos does not lead the planner to the search index, and it is twice as fast.
-	c.indexed, c.phrase = append(c.indexed, c.fill("strpos("+text+", ?) > 0", phrase)), phrase
+	// Neither form leads the planner to the search index. strpos is twice as fast, but a lone letter has no help from the
+	// index, and only with LIKE does the planner know when it is so rare that reading the table beats walking it.
+	clause, value := "strpos("+text+", ?) > 0", phrase
+	if utf8.RuneCountInString(phrase) == 1 {
+		clause, value = "("+text+" LIKE ?) IS TRUE", containing(phrase)
+	}
+	c.indexed, c.phrase = append(c.indexed, c.fill(clause, value)), phrase
 	return nil
 }
