@@ -11,7 +11,7 @@ LINT := $(call tool,golangci-lint,$(LINT_VERSION))
 RAPID_SEED ?= 1
 export RAPID_SEED
 
-.PHONY: bench build dist test test-all test-dist soak test-sdk test-mlflow test-spark lint generate tools
+.PHONY: bench build dist fuzz test test-all test-dist soak test-sdk test-mlflow test-spark lint generate tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/genietrail ./cmd/genietrail
@@ -40,6 +40,15 @@ BENCH ?= .
 SCALE ?= 1
 bench:
 	BENCH_SCALE=$(SCALE) go test -tags bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 0 -p 1 ./bench/...
+
+# Fuzzes one target after another. FUZZ picks targets, as in FUZZ=Spans. Left to itself, Go spends up to a minute shrinking
+# each input that reaches new code, and fuzzes nothing meanwhile.
+FUZZTIME ?= 15s
+fuzz:
+	@git grep -Eo '^func Fuzz[[:alnum:]]*$(FUZZ)[[:alnum:]]*' -- '*_test.go' | sed 's|/[^/]*:func||' | while read -r package target; do \
+		echo "$$package $$target"; \
+		go test "./$$package" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 10x || exit; \
+	done
 
 # The long soak. SEED chooses its traffic and faults.
 soak:

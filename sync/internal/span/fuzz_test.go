@@ -2,6 +2,7 @@ package span_test
 
 import (
 	"encoding/json"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -52,8 +53,8 @@ func FuzzSpans(f *testing.F) {
 			return built
 		}
 		got := build(root, child)
-		if diff := cmp.Diff(got, build(child, child, root, root)); diff != "" {
-			t.Errorf("the order of the spans shows:\n%s", diff)
+		if other := build(child, child, root, root); !reflect.DeepEqual(got, other) { // cmp costs more than the parser
+			t.Errorf("the order of the spans shows:\n%s", cmp.Diff(got, other))
 		}
 		encoded, err := json.Marshal(got)
 		if err != nil || strings.Contains(strings.ReplaceAll(string(encoded), `\\`, ""), `\u0000`) {
