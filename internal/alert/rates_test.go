@@ -78,6 +78,10 @@ func TestOldTurnsRaiseNothing(t *testing.T) {
 	r.hears()
 	r.edit(alert.CheckFailureRate, alert.RuleInput{Settings: alert.Settings{Check: new(" Failed_Turn")}})
 	r.hears(failing)
+	for _, typed := range []string{"Failed turn", "failed-turn"} { // as a filter and the checks' own routes take it
+		r.edit(alert.CheckFailureRate, alert.RuleInput{Settings: alert.Settings{Check: &typed}})
+		equal(t, "the check of "+typed, *r.rule(alert.CheckFailureRate).Check, "failed_turn")
+	}
 	_, err := e.App.UpdateAlertRule(e.Ctx, e.Admin, r.rule(alert.CheckFailureRate).ID, alert.RuleInput{Settings: alert.Settings{Check: new("failed_trun")}})
 	if refusal := problem.As(err); refusal == nil || !strings.Contains(refusal.Detail, "failed_turn") {
 		t.Errorf("got %v, want a refusal that lists the checks", err)

@@ -122,8 +122,8 @@ func changeRule(ctx context.Context, tx pgx.Tx, rule Rule, in RuleInput) (Rule, 
 	if err := rule.setStates(in.States); err != nil {
 		return Rule{}, err
 	}
-	if in.Check != nil && rule.Check != nil && fold(*in.Check) != *rule.Check {
-		if err := requireCheck(ctx, tx, fold(*in.Check)); err != nil {
+	if in.Check != nil && rule.Check != nil && parse.CheckName(*in.Check) != *rule.Check {
+		if err := requireCheck(ctx, tx, parse.CheckName(*in.Check)); err != nil {
 			return Rule{}, err
 		}
 	}
@@ -174,7 +174,7 @@ func (r *Rule) setRate(in Settings) error {
 		return problem.Invalid("kind", "only a %s rule has a check, a threshold, a window and min_turns", CheckFailureRate)
 	}
 	if in.Check != nil {
-		r.Check = new(fold(*in.Check))
+		r.Check = new(parse.CheckName(*in.Check))
 	}
 	if in.Threshold != nil {
 		if r.Threshold = in.Threshold; !(*r.Threshold >= 0 && *r.Threshold < 1) {
