@@ -3,6 +3,8 @@ package connector
 import (
 	"errors"
 	"strings"
+
+	"github.com/genietrail/genietrail/internal/parse"
 )
 
 // Credential is a personal access token, or a service principal's OAuth client id and secret.
@@ -20,9 +22,9 @@ func (c Credential) isOAuth() bool { return c.Token == "" }
 
 // normalized drops what comes along with a pasted value, and insists on exactly one whole credential.
 func (c Credential) normalized() (Credential, error) {
-	c = Credential{trimPasted(c.Token), trimPasted(c.ClientID), trimPasted(c.ClientSecret)}
+	c = Credential{parse.Pasted(c.Token), parse.Pasted(c.ClientID), parse.Pasted(c.ClientSecret)}
 	if scheme, token, ok := strings.Cut(c.Token, " "); ok && strings.EqualFold(scheme, "Bearer") {
-		c.Token = trimPasted(token)
+		c.Token = parse.Pasted(token)
 	}
 	switch {
 	case c == Credential{}:

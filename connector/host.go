@@ -8,7 +8,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode"
+
+	"github.com/genietrail/genietrail/internal/parse"
 )
 
 // Host is where a workspace is.
@@ -28,7 +29,7 @@ var (
 
 // ParseHost reads a workspace's address as people paste it. Its errors do not repeat raw, which may hold a secret.
 func ParseHost(raw string) (Host, error) {
-	raw = trimPasted(raw)
+	raw = parse.Pasted(raw)
 	if address, _, _ := strings.Cut(raw, "?"); !strings.Contains(address, "://") {
 		raw = "https://" + strings.TrimPrefix(raw, "//")
 	}
@@ -84,13 +85,6 @@ func numericID(s string) string {
 		return s
 	}
 	return ""
-}
-
-// trimPasted drops the spaces, invisible marks and quotes that come along with a copied value.
-func trimPasted(s string) string {
-	return strings.TrimFunc(s, func(r rune) bool {
-		return unicode.In(r, unicode.White_Space, unicode.Cf, unicode.Quotation_Mark) || r == '<' || r == '>'
-	})
 }
 
 func isLoopback(name string) bool {

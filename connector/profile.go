@@ -13,6 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"gopkg.in/ini.v1"
+
+	"github.com/genietrail/genietrail/internal/parse"
 )
 
 const settingsSection = "__settings__"
@@ -26,7 +28,7 @@ type settings map[string]string
 func LoadConfig(getenv func(string) string, profile string) (cfg Config, found bool, err error) {
 	values := settings{}
 	for _, key := range []string{"host", "workspace_id", "auth_type", "token", "client_id", "client_secret"} {
-		values[key] = trimPasted(getenv("DATABRICKS_" + strings.ToUpper(key)))
+		values[key] = parse.Pasted(getenv("DATABRICKS_" + strings.ToUpper(key)))
 	}
 	values["azure_client_secret"] = getenv("ARM_CLIENT_SECRET")
 	source := "the DATABRICKS_ environment variables"
@@ -77,7 +79,7 @@ func hostsDiffer(a, b string) bool {
 }
 
 func profilePath(getenv func(string) string) (string, error) {
-	path := cmp.Or(trimPasted(getenv("DATABRICKS_CONFIG_FILE")), "~/.databrickscfg")
+	path := cmp.Or(parse.Pasted(getenv("DATABRICKS_CONFIG_FILE")), "~/.databrickscfg")
 	rest, inHome := strings.CutPrefix(path, "~/")
 	if !inHome {
 		return path, nil

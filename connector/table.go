@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/genietrail/genietrail/internal/parse"
 )
 
 const (
@@ -23,7 +25,7 @@ const namePart = "`?([^`.\\s/]{1,255})`?"
 
 // ParseTableName reads catalog.schema.table, with or without backticks, or the table's address in Catalog Explorer.
 func ParseTableName(text string) (string, error) {
-	text = strings.ToLower(strings.TrimSpace(text))
+	text = parse.Word(text)
 	if parts := tableInURL.FindStringSubmatch(text); parts != nil {
 		text = strings.Join(parts[1:], ".")
 	}
@@ -36,7 +38,7 @@ func ParseTableName(text string) (string, error) {
 
 // ParseWarehouseID reads a SQL warehouse's id, given alone, as its HTTP path or as its address in Databricks.
 func ParseWarehouseID(text string) (string, error) {
-	match := warehouseIDPattern.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
+	match := warehouseIDPattern.FindStringSubmatch(parse.Word(text))
 	if match == nil {
 		return "", errors.New("give the id of a SQL warehouse: the last part of its HTTP path")
 	}

@@ -2,8 +2,8 @@ package coverage
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
 )
 
@@ -17,7 +17,7 @@ func (s State) Matches(filter State) bool {
 
 // ParseFilter reads a space's state or AnyGap, in any case and however its words are joined.
 func ParseFilter(typed string) (State, error) {
-	filter := State(strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(typed), "-", " ")), "_"))
+	filter := State(parse.SnakeCase(typed))
 	if filter != "" && filter != AnyGap && !slices.Contains(States(), filter) {
 		return "", problem.Invalid("state", "write %s or one of %v", AnyGap, States())
 	}

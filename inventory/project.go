@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/inventory/internal/db"
 )
@@ -79,7 +79,7 @@ func (s *Service) defaultTarget(ctx context.Context, tx pgx.Tx, projectID string
 
 // resolve checks a target and fills in the half that was left out.
 func (s *Service) resolve(ctx context.Context, tx pgx.Tx, typed Target) (Target, error) {
-	target := Target{strings.ToLower(strings.TrimSpace(typed.ProjectID)), strings.ToLower(strings.TrimSpace(typed.PipelineID))}
+	target := Target{parse.Word(typed.ProjectID), parse.Word(typed.PipelineID)}
 	if target == (Target{}) {
 		return target, nil
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/genietrail/genietrail/internal/jobs"
 	"github.com/genietrail/genietrail/internal/parse"
@@ -101,7 +100,7 @@ func defaults() Input {
 func (s *Settings) apply(in Input) error {
 	if in.DefaultPolicyProjectID.Set {
 		s.DefaultPolicyProjectID = nil
-		if id := strings.ToLower(strings.TrimSpace(in.DefaultPolicyProjectID.ID)); id != "" {
+		if id := parse.Word(in.DefaultPolicyProjectID.ID); id != "" {
 			s.DefaultPolicyProjectID = &id
 		}
 	}
@@ -147,12 +146,9 @@ func between[N int | float64](low, high N) func(N) (N, error) {
 }
 
 func parseName(text string) (string, error) {
-	name := strings.Join(strings.Fields(text), " ")
-	if utf8.RuneCountInString(name) > maxNameLength {
-		return "", fmt.Errorf("a name has at most %d characters", maxNameLength)
-	}
+	name, err := parse.Name(text, maxNameLength)
 	if strings.ContainsFunc(name, unicode.IsControl) {
 		return "", errors.New("a name cannot hold control characters")
 	}
-	return name, nil
+	return name, err
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -15,6 +14,7 @@ import (
 	"github.com/genietrail/genietrail/internal/alert/internal/db"
 	"github.com/genietrail/genietrail/internal/outbound"
 	"github.com/genietrail/genietrail/internal/page"
+	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/secret"
 )
@@ -94,7 +94,7 @@ type Filter struct {
 
 // Alerts lists alerts, newest first.
 func (s *Service) Alerts(ctx context.Context, filter Filter, req page.Request) (page.List[Alert], error) {
-	state := State(fold(filter.State))
+	state := State(parse.Word(filter.State))
 	if state != "" && state != Firing && state != Cleared && state != Withdrawn && state != Ended {
 		return page.List[Alert]{}, problem.Invalid("state", "use firing, cleared, withdrawn or ended")
 	}
@@ -103,7 +103,7 @@ func (s *Service) Alerts(ctx context.Context, filter Filter, req page.Request) (
 		return page.List[Alert]{}, err
 	}
 	alerts, err := alertsOf(db.New(s.Pool).ListAlerts(ctx, db.ListAlertsParams{
-		State: string(state), ChannelID: fold(filter.ChannelID), Before: before, Size: int32(req.Size() + 1),
+		State: string(state), ChannelID: parse.Word(filter.ChannelID), Before: before, Size: int32(req.Size() + 1),
 	}))
 	return page.Cut(req, alerts, func(last Alert) int64 { return last.position }), err
 }
@@ -134,9 +134,6 @@ func alertsOf(rows []db.Alert, err error) ([]Alert, error) {
 	}
 	return alerts, nil
 }
-
-// fold reads a name or an id as people type it.
-func fold(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
 
 // encode is for plain values, which cannot fail.
 func encode(value any) []byte {

@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/genietrail/genietrail/internal/alert/internal/db"
 	"github.com/genietrail/genietrail/internal/outbound"
+	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/secret"
 )
@@ -57,13 +57,13 @@ type channelSecrets struct {
 
 // CreateChannel makes a channel with the default rules.
 func (s *Service) CreateChannel(ctx context.Context, tx pgx.Tx, in ChannelInput) (Channel, error) {
-	if in.Kind == nil || fold(*in.Kind) != Webhook && fold(*in.Kind) != Slack {
+	if in.Kind == nil || parse.Word(*in.Kind) != Webhook && parse.Word(*in.Kind) != Slack {
 		return Channel{}, problem.Invalid("kind", "use webhook or slack")
 	}
 	if in.URL == nil {
 		return Channel{}, problem.Invalid("url", "give the address that messages are posted to")
 	}
-	row := db.AlertChannel{ID: uuid.NewString(), Kind: fold(*in.Kind), Enabled: true, CreatedAt: s.Now()}
+	row := db.AlertChannel{ID: uuid.NewString(), Kind: parse.Word(*in.Kind), Enabled: true, CreatedAt: s.Now()}
 	in.RotateSecret = row.Kind == Webhook
 	channel, err := s.saveChannel(ctx, tx, row, channelSecrets{}, in)
 	for i := 0; i < len(s.Conditions) && err == nil; i++ {
@@ -120,7 +120,7 @@ func (s *Service) saveChannel(ctx context.Context, tx pgx.Tx, row db.AlertChanne
 }
 
 func (in ChannelInput) apply(row *db.AlertChannel, secrets *channelSecrets) error {
-	if in.Kind != nil && fold(*in.Kind) != row.Kind {
+	if in.Kind != nil && parse.Word(*in.Kind) != row.Kind {
 		return problem.Invalid("kind", "a channel keeps its kind: make a new channel instead")
 	}
 	if in.URL != nil {
@@ -134,10 +134,11 @@ func (in ChannelInput) apply(row *db.AlertChannel, secrets *channelSecrets) erro
 		row.Origin, secrets.URL = u.Origin(), u.Reveal()
 	}
 	if in.Name != nil {
-		row.Name = strings.Join(strings.Fields(*in.Name), " ")
-	}
-	if utf8.RuneCountInString(row.Name) > maxNameLength {
-		return problem.Invalid("name", "keep it to %d characters", maxNameLength)
+		name, err := parse.Name(*in.Name, maxNameLength)
+		if err != nil {
+			return problem.Invalid("name", "%v", err)
+		}
+		row.Name = name
 	}
 	if row.Name == "" {
 		_, host, _ := strings.Cut(row.Origin, "://")

@@ -17,6 +17,7 @@ import (
 	"github.com/genietrail/genietrail/internal/alert/internal/db"
 	"github.com/genietrail/genietrail/internal/outbound"
 	"github.com/genietrail/genietrail/internal/page"
+	"github.com/genietrail/genietrail/internal/parse"
 )
 
 // DeliverEvery is how often to look for messages that are due.
@@ -195,7 +196,7 @@ func (s *Service) Deliveries(ctx context.Context, channelID string, req page.Req
 	if err != nil {
 		return page.List[Delivery]{}, err
 	}
-	rows, err := db.New(s.Pool).ListDeliveries(ctx, fold(channelID), before, int32(req.Size()+1))
+	rows, err := db.New(s.Pool).ListDeliveries(ctx, parse.Word(channelID), before, int32(req.Size()+1))
 	deliveries := make([]Delivery, len(rows))
 	for i := 0; i < len(rows) && err == nil; i++ {
 		deliveries[i], err = deliveryOf(rows[i])

@@ -80,17 +80,17 @@ func (s *Service) CreateRule(ctx context.Context, tx pgx.Tx, in RuleInput) (Rule
 	for _, c := range s.Conditions {
 		kinds = append(kinds, string(c.Kind))
 	}
-	if !slices.Contains(kinds, fold(in.Kind)) {
+	if !slices.Contains(kinds, parse.Word(in.Kind)) {
 		return Rule{}, problem.Invalid("kind", "use one of %s", strings.Join(kinds, ", "))
 	}
-	_, err := findChannel(ctx, tx, fold(in.ChannelID))
+	_, err := findChannel(ctx, tx, parse.Word(in.ChannelID))
 	if problem.Is(err, http.StatusNotFound) {
 		err = problem.Invalid("channel_id", "give the id of a channel: GET /alert-channels lists them")
 	}
 	if err != nil {
 		return Rule{}, err
 	}
-	rule := DefaultRule(fold(in.ChannelID), Kind(fold(in.Kind)))
+	rule := DefaultRule(parse.Word(in.ChannelID), Kind(parse.Word(in.Kind)))
 	rule.ID = uuid.NewString()
 	return changeRule(ctx, tx, rule, in)
 }
@@ -106,24 +106,24 @@ func (s *Service) UpdateRule(ctx context.Context, tx pgx.Tx, id string, in RuleI
 
 func changeRule(ctx context.Context, tx pgx.Tx, rule Rule, in RuleInput) (Rule, error) {
 	switch {
-	case in.Kind != "" && Kind(fold(in.Kind)) != rule.Kind:
+	case in.Kind != "" && Kind(parse.Word(in.Kind)) != rule.Kind:
 		return Rule{}, problem.Invalid("kind", "a rule keeps its kind: make a new rule instead")
-	case in.ChannelID != "" && fold(in.ChannelID) != rule.ChannelID:
+	case in.ChannelID != "" && parse.Word(in.ChannelID) != rule.ChannelID:
 		return Rule{}, problem.Invalid("channel_id", "a rule keeps its channel: make a new rule instead")
 	}
 	if in.Enabled != nil {
 		rule.Enabled = *in.Enabled
 	}
 	if in.ProjectID.Set {
-		if err := rule.scopeTo(ctx, tx, fold(in.ProjectID.ID)); err != nil {
+		if err := rule.scopeTo(ctx, tx, parse.Word(in.ProjectID.ID)); err != nil {
 			return Rule{}, err
 		}
 	}
 	if err := rule.setStates(in.States); err != nil {
 		return Rule{}, err
 	}
-	if in.Check != nil && rule.Check != nil && parse.CheckName(*in.Check) != *rule.Check {
-		if err := requireCheck(ctx, tx, parse.CheckName(*in.Check)); err != nil {
+	if in.Check != nil && rule.Check != nil && parse.SnakeCase(*in.Check) != *rule.Check {
+		if err := requireCheck(ctx, tx, parse.SnakeCase(*in.Check)); err != nil {
 			return Rule{}, err
 		}
 	}
@@ -160,7 +160,7 @@ func (r *Rule) setStates(typed []string) error {
 	}
 	chosen := map[string]bool{}
 	for _, state := range typed {
-		chosen[fold(state)] = true
+		chosen[parse.Word(state)] = true
 	}
 	r.States = slices.DeleteFunc(States(), func(state string) bool { return !chosen[state] })
 	if len(r.States) == 0 || len(r.States) < len(chosen) {
@@ -174,7 +174,7 @@ func (r *Rule) setRate(in Settings) error {
 		return problem.Invalid("kind", "only a %s rule has a check, a threshold, a window and min_turns", CheckFailureRate)
 	}
 	if in.Check != nil {
-		r.Check = new(parse.CheckName(*in.Check))
+		r.Check = new(parse.SnakeCase(*in.Check))
 	}
 	if in.Threshold != nil {
 		if r.Threshold = in.Threshold; !(*r.Threshold >= 0 && *r.Threshold < 1) {
@@ -234,7 +234,7 @@ func (s *Service) CopyRules(ctx context.Context, tx pgx.Tx, projectID, templateI
 
 // Rules lists rules, oldest first.
 func (s *Service) Rules(ctx context.Context, filter RuleFilter) ([]Rule, error) {
-	return rulesOf(db.New(s.Pool).ListRules(ctx, "", fold(filter.ChannelID), fold(filter.ProjectID)))
+	return rulesOf(db.New(s.Pool).ListRules(ctx, "", parse.Word(filter.ChannelID), parse.Word(filter.ProjectID)))
 }
 
 // Rule returns one rule.

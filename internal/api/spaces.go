@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"reflect"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/genietrail/genietrail/internal/app"
 	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/page"
+	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/inventory"
 )
@@ -138,7 +138,7 @@ func (s *server) coverageRoute() {
 			report.KeepState(state)
 			var body bytes.Buffer
 			var contentType string
-			switch strings.ToLower(strings.TrimSpace(in.Format)) {
+			switch parse.Word(in.Format) {
 			case "", "json":
 				contentType, err = "application/json", json.NewEncoder(&body).Encode(report)
 			case "csv":

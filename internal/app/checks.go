@@ -31,7 +31,7 @@ func (a *App) changeCheck(ctx context.Context, caller access.Caller, action, pro
 	if err != nil {
 		return err
 	}
-	deed := access.Deed{Action: action, Target: project.ID, Detail: parse.CheckName(name)}
+	deed := access.Deed{Action: action, Target: project.ID, Detail: parse.SnakeCase(name)}
 	return a.change(ctx, caller, deed, func(tx pgx.Tx, _ *access.Deed) error { return do(tx, project.ID) })
 }
 

@@ -68,7 +68,7 @@ func find(ctx context.Context, conn db.DBTX, projectID, name string) (Check, err
 	if err != nil {
 		return Check{}, err
 	}
-	i := slices.IndexFunc(checks[projectID], named(parse.CheckName(name)))
+	i := slices.IndexFunc(checks[projectID], named(parse.SnakeCase(name)))
 	if i < 0 {
 		return Check{}, problem.NotFound("check", name)
 	}
@@ -159,10 +159,10 @@ func Delete(ctx context.Context, tx pgx.Tx, projectID, name string) error {
 	return nil
 }
 
-func (in Input) kind() Kind { return Kind(strings.ToLower(strings.TrimSpace(in.Kind))) }
+func (in Input) kind() Kind { return Kind(parse.Word(in.Kind)) }
 
 func (in Input) newCheck() (Check, error) {
-	c := Check{Name: parse.CheckName(in.Name), Kind: cmp.Or(in.kind(), Expression), Enabled: true}
+	c := Check{Name: parse.SnakeCase(in.Name), Kind: cmp.Or(in.kind(), Expression), Enabled: true}
 	switch {
 	case !checkName.MatchString(c.Name):
 		return Check{}, problem.Invalid("name", "give a name like no_select_star: a letter, then up to 59 letters, digits and underscores")
@@ -175,7 +175,7 @@ func (in Input) newCheck() (Check, error) {
 }
 
 func (in Input) change(c Check) (Check, error) {
-	if in.Name != "" && parse.CheckName(in.Name) != c.Name {
+	if in.Name != "" && parse.SnakeCase(in.Name) != c.Name {
 		return Check{}, problem.Invalid("name", "a check cannot be renamed: add a new one")
 	}
 	if in.kind() != "" && in.kind() != c.Kind {

@@ -161,7 +161,7 @@ func (s *Service) candidate(ctx context.Context, projectID string, in Input) (Ch
 	if err != nil {
 		return Check{}, err
 	}
-	if i := slices.IndexFunc(checks[projectID], named(parse.CheckName(in.Name))); i >= 0 {
+	if i := slices.IndexFunc(checks[projectID], named(parse.SnakeCase(in.Name))); i >= 0 {
 		return in.change(checks[projectID][i])
 	}
 	if in.Name == "" {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/check/internal/db"
 	"github.com/genietrail/genietrail/internal/outbound"
+	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/sensitive"
 )
 
@@ -172,7 +173,7 @@ func readJudgement(c Check, body []byte) Result {
 		}
 		return unreadable
 	}
-	if verdict := Verdict(strings.ToLower(strings.TrimSpace(said.Verdict))); verdict == Pass || verdict == Fail {
+	if verdict := Verdict(parse.Word(said.Verdict)); verdict == Pass || verdict == Fail {
 		return Result{Verdict: verdict, Evidence: quotable(said.Reason)}
 	}
 	return unreadable

@@ -16,7 +16,7 @@ const maxSuggestions = 5
 
 // RequireKnown refuses a failed_check filter that names no check in scope, since no match would look like a clean result.
 func (s *Service) RequireKnown(ctx context.Context, scope trace.Scope, typed string) error {
-	name := parse.CheckName(typed)
+	name := parse.SnakeCase(typed)
 	if name == "" || name == commentFinding {
 		return nil
 	}

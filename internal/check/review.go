@@ -115,14 +115,14 @@ func (s *Service) Queue(ctx context.Context, scope trace.Scope, projectID string
 
 func (s *Service) rankingOf(ctx context.Context, projectID string, filter QueueFilter) (p db.RankGroupsParams, err error) {
 	p.ProjectID = projectID
-	p.Handled = map[string][]bool{"": {false}, Open: {false}, Handled: {true}, "all": {false, true}}[strings.ToLower(strings.TrimSpace(filter.State))]
+	p.Handled = map[string][]bool{"": {false}, Open: {false}, Handled: {true}, "all": {false, true}}[parse.Word(filter.State)]
 	if p.Handled == nil {
 		return p, problem.Invalid("state", "write open, handled or all")
 	}
 	if p.Names, err = s.FindingNames(ctx, projectID); err != nil {
 		return p, err
 	}
-	if name := parse.CheckName(filter.Finding); slices.Contains(p.Names, name) {
+	if name := parse.SnakeCase(filter.Finding); slices.Contains(p.Names, name) {
 		p.Names = []string{name}
 	} else if name != "" {
 		return p, problem.Invalid("finding", "write one of %s", strings.Join(p.Names, ", "))

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/genietrail/genietrail/internal/outbound"
+	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
 )
 
@@ -67,12 +68,12 @@ func (a *address) fromEnvironment(getenv func(string) string, typed map[string]s
 	switch endpoint = setting("ENDPOINT"); {
 	case endpoint == "":
 		return "", nil, problem.Invalid("url", "give the receiver's address, like http://localhost:4318/v1/traces, or set %sENDPOINT for the service", prefix)
-	case word(setting("PROTOCOL")) == "grpc":
+	case parse.Word(setting("PROTOCOL")) == "grpc":
 		return "", nil, problem.Invalid("url", "%sPROTOCOL names gRPC, and genietrail sends OTLP over HTTP: give the receiver's HTTP address", prefix)
 	case getenv(prefix+"TRACES_ENDPOINT") == "":
 		endpoint = strings.TrimSuffix(endpoint, "/") + "/v1/traces"
 	}
-	a.Gzip, headers = word(setting("COMPRESSION")) == "gzip", map[string]string{}
+	a.Gzip, headers = parse.Word(setting("COMPRESSION")) == "gzip", map[string]string{}
 	for pair := range strings.SplitSeq(setting("HEADERS"), ",") {
 		name, encoded, isPair := strings.Cut(pair, "=")
 		value, err := url.PathUnescape(encoded)

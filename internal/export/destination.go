@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -84,11 +83,11 @@ func (d destination) settle() time.Duration { return time.Duration(d.SettleSecon
 
 // Create adds a destination, which gets the traces stored from now on.
 func (s *Service) Create(ctx context.Context, tx pgx.Tx, in Input) (Destination, error) {
-	d := destination{Destination: db.Destination{ID: uuid.NewString(), Kind: word(in.Kind), SettleSeconds: int64(defaultSettle.Seconds())}}
+	d := destination{Destination: db.Destination{ID: uuid.NewString(), Kind: parse.Word(in.Kind), SettleSeconds: int64(defaultSettle.Seconds())}}
 	if Kind(d.Kind) != OTLP && Kind(d.Kind) != Openlayer {
 		return Destination{}, problem.Invalid("kind", "write otlp or openlayer")
 	}
-	if id := word(in.ProjectID); id != "" {
+	if id := parse.Word(in.ProjectID); id != "" {
 		exists, err := db.New(tx).ProjectExists(ctx, id)
 		if err != nil {
 			return Destination{}, fmt.Errorf("look up the project: %w", err)
@@ -112,9 +111,9 @@ func (s *Service) Update(ctx context.Context, tx pgx.Tx, id string, in Input) (D
 	switch {
 	case err != nil:
 		return Destination{}, err
-	case in.Kind != "" && word(in.Kind) != d.Kind:
+	case in.Kind != "" && parse.Word(in.Kind) != d.Kind:
 		return Destination{}, problem.Invalid("kind", "it cannot be changed: add another destination")
-	case in.ProjectID != "" && word(in.ProjectID) != optional.OrZero(d.ProjectID):
+	case in.ProjectID != "" && parse.Word(in.ProjectID) != optional.OrZero(d.ProjectID):
 		return Destination{}, problem.Invalid("project_id", "it cannot be changed: add another destination")
 	}
 	if in.URL != "" || in.Headers != nil { // perhaps another account
@@ -155,16 +154,17 @@ func (d *destination) apply(in Input, getenv func(string) string) error {
 	formerName := d.Name
 	if in.Settle != nil {
 		settle, err := parse.Duration(*in.Settle)
-		if zero := word(*in.Settle); err != nil && zero != "0" && zero != "0s" {
+		if zero := parse.Word(*in.Settle); err != nil && zero != "0" && zero != "0s" {
 			return problem.Invalid("settle", "%v", err)
 		}
 		d.SettleSeconds = int64(settle.Seconds())
 	}
 	if in.Name != nil {
-		d.Name = strings.Join(strings.Fields(*in.Name), " ")
-	}
-	if utf8.RuneCountInString(d.Name) > maxNameLength {
-		return problem.Invalid("name", "a name has at most %d characters", maxNameLength)
+		name, err := parse.Name(*in.Name, maxNameLength)
+		if err != nil {
+			return problem.Invalid("name", "%v", err)
+		}
+		d.Name = name
 	}
 	if d.Name == "" {
 		d.Name = cmp.Or(d.address.host(), formerName)
@@ -263,5 +263,3 @@ func (s *Service) load(ctx context.Context, conn db.DBTX, id string) ([]destinat
 	}
 	return found, nil
 }
-
-func word(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }

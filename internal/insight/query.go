@@ -39,7 +39,7 @@ func (q Query) selection(scope trace.Scope, now time.Time) (selection, error) {
 	}
 	sel := selection{scope: scope, filter: trace.Filter{
 		Source: string(source), WorkspaceID: strings.TrimSpace(q.WorkspaceID),
-		ProjectID: strings.ToLower(strings.TrimSpace(q.ProjectID)), SpaceID: parse.SpaceID(q.SpaceID),
+		ProjectID: parse.Word(q.ProjectID), SpaceID: parse.SpaceID(q.SpaceID),
 	}}
 	if err := sel.filter.Validate(); err != nil {
 		return selection{}, err

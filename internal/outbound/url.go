@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/genietrail/genietrail/internal/parse"
 )
 
 const maxURLLength = 4096
@@ -28,9 +30,7 @@ type URL struct{ u url.URL }
 
 // ParseURL reads an address as people paste it. Its errors are fit to show, and do not repeat raw.
 func ParseURL(raw string) (URL, error) {
-	raw = strings.TrimFunc(raw, func(r rune) bool {
-		return unicode.In(r, unicode.White_Space, unicode.Cf, unicode.Quotation_Mark) || r == '<' || r == '>'
-	})
+	raw = parse.Pasted(raw)
 	switch {
 	case len(raw) > maxURLLength:
 		return URL{}, fmt.Errorf("the URL is longer than %d characters", maxURLLength)

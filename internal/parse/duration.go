@@ -1,11 +1,10 @@
-// Package parse reads values in the forms that people type: durations, times and ids.
+// Package parse reads values in the forms that people type: durations, times, ids, names and keywords.
 package parse
 
 import (
 	"fmt"
 	"regexp"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -18,7 +17,7 @@ var durationTerm = regexp.MustCompile(`^(\d+(?:\.\d+)?)\s*([a-z]+)\s*`)
 
 // Duration reads a length of time such as "90s", "1h30m", "7d" or "2 weeks": from one second to a hundred years.
 func Duration(text string) (time.Duration, error) {
-	rest := strings.ToLower(strings.TrimSpace(text))
+	rest := Word(text)
 	var seconds float64
 	for rest != "" {
 		term := durationTerm.FindStringSubmatch(rest)

@@ -23,8 +23,3 @@ func idIn(url *regexp.Regexp, text string) string {
 	}
 	return text
 }
-
-// CheckName reads the name of a check, whatever its case and whether its words are joined by spaces, hyphens or underscores.
-func CheckName(typed string) string {
-	return strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(typed), "-", " ")), "_")
-}

@@ -126,7 +126,7 @@ func (f Filter) addFailedCheck(c *conditions, scope Scope) {
 	if !scope.Admin {
 		findings += " AND NOT f.admins_only"
 	}
-	c.addIfSet("(t.occurred_at, t.id) IN ("+findings+")", parse.CheckName(f.FailedCheck))
+	c.addIfSet("(t.occurred_at, t.id) IN ("+findings+")", parse.SnakeCase(f.FailedCheck))
 }
 
 // Window reads the fields "from" and "to". Either may be empty.
