@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/genietrail/genietrail/coverage/internal/db"
+	"github.com/genietrail/genietrail/internal/wording"
 	"github.com/genietrail/genietrail/inventory"
 )
 
@@ -79,5 +80,5 @@ func writeBlindSpots(md *strings.Builder, spots []BlindSpot) {
 
 // summary is for the CSV, which has no columns for the counts.
 func (b BlindSpot) summary() string {
-	return fmt.Sprintf("%s in %s, last active %s. %s", count(b.Questions, "question"), count(b.Conversations, "conversation"), stamp(b.LastActiveAt), BlindSpotRemedy)
+	return fmt.Sprintf("%s in %s, last active %s. %s", wording.Count(b.Questions, "question"), wording.Count(b.Conversations, "conversation"), stamp(b.LastActiveAt), BlindSpotRemedy)
 }

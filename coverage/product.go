@@ -12,6 +12,7 @@ import (
 	"github.com/genietrail/genietrail/internal/jobs"
 	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/trace"
+	"github.com/genietrail/genietrail/internal/wording"
 	"github.com/genietrail/genietrail/inventory"
 )
 
@@ -103,7 +104,7 @@ func (f productFacts) judge(now time.Time) (State, string) {
 	case f.RatingsError != nil && !gateway:
 		return RatingsUnreadable, fmt.Sprintf("Turns arrive without ratings. Those are in the table of annotations, and %s.", strings.TrimSuffix(*f.RatingsError, "."))
 	case f.Partial > 0:
-		return PartialData, fmt.Sprintf("Gaps in %s of the last day's: open those traces to see what is missing and why.", count(f.Partial, "turn"))
+		return PartialData, fmt.Sprintf("Gaps in %s of the last day's: open those traces to see what is missing and why.", wording.Count(f.Partial, "turn"))
 	}
 	return MonitoringActive, "Nothing to do."
 }

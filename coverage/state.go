@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/wording"
 	"github.com/genietrail/genietrail/inventory"
 	"github.com/genietrail/genietrail/policy"
 )
@@ -142,13 +143,13 @@ func (f Facts) arriving() Verdict {
 func (f Facts) partialRemedy() string {
 	var sentences []string
 	if e := f.Evidence; e.Partial > 0 {
-		sentences = append(sentences, fmt.Sprintf("Gaps in %d of the last %s: open those traces to see what is missing and why.", e.Partial, count(e.Turns, "turn")))
+		sentences = append(sentences, fmt.Sprintf("Gaps in %d of the last %s: open those traces to see what is missing and why.", e.Partial, wording.Count(e.Turns, "turn")))
 	}
 	if f.Evidence.Refused > 0 {
-		sentences = append(sentences, fmt.Sprintf("Databricks refused %s: a private one stays so until its owner shares it.", count(f.Evidence.Refused, "recent conversation")))
+		sentences = append(sentences, fmt.Sprintf("Databricks refused %s: a private one stays so until its owner shares it.", wording.Count(f.Evidence.Refused, "recent conversation")))
 	}
 	if f.FailingConversations > 0 {
-		sentences = append(sentences, fmt.Sprintf("Reading keeps failing for %s: the sync runs name the cause.", count(f.FailingConversations, "conversation")))
+		sentences = append(sentences, fmt.Sprintf("Reading keeps failing for %s: the sync runs name the cause.", wording.Count(f.FailingConversations, "conversation")))
 	}
 	return strings.Join(sentences, " ")
 }
@@ -186,10 +187,3 @@ func secondMissed(schedule jobs.Schedule, since time.Time) time.Time {
 }
 
 func stamp(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
-
-func count(n int64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -13,7 +13,7 @@ const module = "github.com/genietrail/genietrail/"
 // floorOf returns the floor of docs/architecture.md that a package stands on, and the package that it belongs to.
 func floorOf(pkg string) (floor int, owner string) {
 	floors := [][]string{
-		{"problem", "parse", "optional", "sheet", "migrations"},
+		{"problem", "parse", "optional", "sheet", "wording", "migrations"},
 		{"page", "outbound", "https"},
 		{"connector", "policy", "jobs", "pace", "postgres", "secret", "sensitive", "fakeworkspace"},
 		{"inventory", "trace", "access"},

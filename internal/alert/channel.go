@@ -17,6 +17,7 @@ import (
 	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/secret"
+	"github.com/genietrail/genietrail/internal/wording"
 )
 
 // The kinds of channel.
@@ -142,7 +143,7 @@ func (in ChannelInput) apply(row *db.AlertChannel, secrets *channelSecrets) erro
 	}
 	if row.Name == "" {
 		_, host, _ := strings.Cut(row.Origin, "://")
-		row.Name = oneLine(host, maxNameLength)
+		row.Name = wording.Clip(host, maxNameLength)
 	}
 	if in.Enabled != nil {
 		row.Enabled = *in.Enabled

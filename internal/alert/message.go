@@ -8,8 +8,9 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
+
+	"github.com/genietrail/genietrail/internal/wording"
 )
 
 // Event is the type of a message.
@@ -68,18 +69,10 @@ func (s *Service) messageOf(c change) Message {
 	if c.event == AlertFiring {
 		data.Advice, data.Count = c.Advice, len(c.Subjects)
 		for _, subject := range c.Subjects[:min(len(c.Subjects), maxNamed)] {
-			data.Subjects = append(data.Subjects, MessageSubject{subject.ID, oneLine(subject.Name, maxNameLength), subject.Detail, s.PublicURL + subject.Path})
+			data.Subjects = append(data.Subjects, MessageSubject{subject.ID, wording.Clip(subject.Name, maxNameLength), subject.Detail, s.PublicURL + subject.Path})
 		}
 	}
 	return Message{Type: c.event, Timestamp: s.Now(), Data: data}
-}
-
-func oneLine(text string, limit int) string {
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > limit {
-		runes = append(runes[:limit-1], '…')
-	}
-	return string(runes)
 }
 
 func newSigningKey() []byte {

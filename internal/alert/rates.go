@@ -13,6 +13,7 @@ import (
 	"github.com/genietrail/genietrail/internal/alert/internal/db"
 	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
+	"github.com/genietrail/genietrail/internal/wording"
 )
 
 // clearsAt is the part of its threshold that a rate must fall to, so that one which hovers around it is announced once.
@@ -52,12 +53,12 @@ func rateFinding(rule Rule, rate db.CheckRatesRow, since time.Time) Finding {
 		Topic: Topic{
 			Key: rate.CheckName, Path: traces, Advice: "Open the turns that failed it.",
 			Summary: func(n int) string {
-				return fmt.Sprintf("The check %s fails too often in %s", rate.CheckName, count(n, "project"))
+				return fmt.Sprintf("The check %s fails too often in %s", rate.CheckName, wording.Count(n, "project"))
 			},
 		},
 		Subject: Subject{
 			ID: rate.ProjectID, Name: rate.ProjectName, Path: traces + "&project_id=" + rate.ProjectID,
-			Detail: fmt.Sprintf("%d of %s (%.3g%%) in the last %s", rate.Failed, count(int(rate.Checked), "turn"), 100*float64(rate.Failed)/float64(rate.Checked), *rule.Window),
+			Detail: fmt.Sprintf("%d of %s (%.3g%%) in the last %s", rate.Failed, wording.Count(rate.Checked, "turn"), 100*float64(rate.Failed)/float64(rate.Checked), *rule.Window),
 		},
 		ProjectIDs: []string{rate.ProjectID},
 		wanted:     func(other Rule) bool { return other.ID == rule.ID },

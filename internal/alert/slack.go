@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/genietrail/genietrail/internal/parse"
+	"github.com/genietrail/genietrail/internal/wording"
 )
 
 // Slack refuses a text of more than 3,000 characters, and escaping can make one five times as long.
@@ -58,7 +59,7 @@ func note(text string) slackBlock {
 }
 
 func plain(text string) slackText {
-	return slackText{Type: "plain_text", Text: escape(oneLine(text, maxSlackLine)), Emoji: new(false)}
+	return slackText{Type: "plain_text", Text: escape(wording.Clip(text, maxSlackLine)), Emoji: new(false)}
 }
 
 func escape(text string) string {

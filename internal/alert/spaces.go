@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/genietrail/genietrail/internal/alert/internal/db"
+	"github.com/genietrail/genietrail/internal/wording"
 	"github.com/genietrail/genietrail/inventory"
 )
 
@@ -75,7 +76,7 @@ func (l loss) finding(space db.UncoveredSpacesRow) Finding {
 	f := Finding{
 		Topic: Topic{
 			Key: space.ConnectionID + " " + l.state, Advice: l.advice, Path: coveragePath(space.WorkspaceID, "state", l.state),
-			Summary: func(n int) string { return fmt.Sprintf(l.summary, count(n, "space"), space.ConnectionName) },
+			Summary: func(n int) string { return fmt.Sprintf(l.summary, wording.Count(n, "space"), space.ConnectionName) },
 		},
 		Subject: spaceSubject(space.ConnectionID, space.SpaceID, space.Title), ProjectIDs: []string{space.SProjectID},
 		Inconclusive: l.state != space.State,
@@ -107,7 +108,7 @@ func findRejectedCredentials(ctx context.Context, tx pgx.Tx, _ []Rule) ([]Findin
 				Key: conn.ID, Path: path, Advice: "Replace the credential. The syncs then catch up.",
 				Summary: func(int) string { return summary },
 			},
-			Subject:      Subject{ID: conn.ID, Name: conn.Name, Detail: count(len(conn.ProjectIds), "registered space") + " not being read", Path: path},
+			Subject:      Subject{ID: conn.ID, Name: conn.Name, Detail: wording.Count(len(conn.ProjectIds), "registered space") + " not being read", Path: path},
 			ProjectIDs:   conn.ProjectIds,
 			Inconclusive: inventory.Status(conn.Status) != inventory.StatusAuthenticationError,
 		})
@@ -123,7 +124,7 @@ func findAwaitingApproval(ctx context.Context, tx pgx.Tx, _ []Rule) ([]Finding, 
 			Topic: Topic{
 				Key: space.ConnectionID, Path: coveragePath(space.WorkspaceID, "registration", "awaiting_approval"),
 				Advice:  "Register each space to import its conversations, or unregister or ignore it.",
-				Summary: func(n int) string { return count(n, "space") + " awaiting approval in " + space.ConnectionName },
+				Summary: func(n int) string { return wording.Count(n, "space") + " awaiting approval in " + space.ConnectionName },
 			},
 			Subject: spaceSubject(space.ConnectionID, space.SpaceID, space.Title),
 		})
@@ -137,11 +138,4 @@ func spaceSubject(connectionID, spaceID, title string) Subject {
 
 func coveragePath(workspaceID, filter, value string) string {
 	return "/?" + url.Values{"workspace_id": {workspaceID}, filter: {value}}.Encode()
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/genietrail/genietrail/internal/wording"
 )
 
 type nowKey struct{}
@@ -76,13 +78,7 @@ func Words[S ~string](name S) string {
 }
 
 // Clip shortens a text to one line of at most limit characters.
-func Clip(text string, limit int) string {
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) <= limit {
-		return string(runes)
-	}
-	return string(runes[:limit-1]) + "…"
-}
+func Clip(text string, limit int) string { return wording.Clip(text, limit) }
 
 // Since writes how long before or after now a time is.
 func Since(t, now time.Time) string {
