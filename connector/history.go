@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"strconv"
 	"time"
+
+	"github.com/genietrail/genietrail/internal/optional"
 )
 
 const (
@@ -56,7 +58,7 @@ func (w wireHistoryEntry) timing() Timing {
 	var fields fieldReader
 	ended := w.Status == "FINISHED" || w.Status == "FAILED" || w.Status == "CANCELED"
 	timing := Timing{
-		Final:      *cmp.Or(w.Final, &ended),
+		Final:      optional.Or(w.Final, ended),
 		DurationMS: fields.count(cmp.Or(w.Duration, w.Metrics.Total)), ReadBytes: fields.count(w.Metrics.ReadBytes),
 	}
 	// A statement waits from its first queue until it is compiled. A queue that it skipped has no time.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/genietrail/genietrail/connector"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/secret"
 )
@@ -183,9 +184,4 @@ func (s *Service) Uses(conn Connection, cfg connector.Config) bool {
 // OnlyAccess returns v without its settings.
 func (v Verified) OnlyAccess() Verified { return Verified{access: v.access} }
 
-func trimmed(text *string) string {
-	if text == nil {
-		return ""
-	}
-	return strings.TrimSpace(*text)
-}
+func trimmed(text *string) string { return strings.TrimSpace(optional.OrZero(text)) }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/inventory/internal/db"
 	"github.com/genietrail/genietrail/policy"
@@ -86,7 +87,7 @@ func (s *Service) applyPolicy(ctx context.Context, tx pgx.Tx, conn Connection, r
 		space.MatchingRule = decision.Rule
 		switch {
 		case isNew:
-			err = s.register(ctx, tx, &space, Target{}, conn.template())
+			err = s.register(ctx, tx, &space, Target{}, optional.OrZero(conn.DefaultPolicyProjectID))
 		case changed:
 			space.Registration = decision.Registration
 			err = saveDecision(ctx, tx, space)
@@ -107,14 +108,6 @@ func (c Connection) decide(space Space) policy.Decision {
 		applied = policy.DiscoverOnly // there is nothing to approve or to read
 	}
 	return policy.Decide(policy.Space{ID: space.ID, Title: space.Title, Registered: space.Registered(), OptedOut: space.optedOut}, applied, c.rules)
-}
-
-// template is the project whose settings an automatically registered space starts with, or empty.
-func (c Connection) template() string {
-	if c.DefaultPolicyProjectID == nil {
-		return ""
-	}
-	return *c.DefaultPolicyProjectID
 }
 
 func (s *Service) register(ctx context.Context, tx pgx.Tx, space *Space, target Target, templateID string) error {

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/policy"
@@ -99,10 +100,7 @@ func defaults() Input {
 // apply takes over the fields that in sets, and returns the first that is wrong.
 func (s *Settings) apply(in Input) error {
 	if in.DefaultPolicyProjectID.Set {
-		s.DefaultPolicyProjectID = nil
-		if id := parse.Word(in.DefaultPolicyProjectID.ID); id != "" {
-			s.DefaultPolicyProjectID = &id
-		}
+		s.DefaultPolicyProjectID = optional.NonZero(parse.Word(in.DefaultPolicyProjectID.ID))
 	}
 	return cmp.Or(
 		set(&s.Name, "name", in.Name, parseName),

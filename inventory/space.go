@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -39,12 +40,7 @@ func (s Space) Registered() bool { return s.Registration == policy.Registered }
 func (s Space) Readable() bool { return s.Visible && (s.CanManage == nil || *s.CanManage) }
 
 // Name is the space's title, or its id if it has none.
-func (s Space) Name() string {
-	if s.Title == "" {
-		return s.ID
-	}
-	return s.Title
-}
+func (s Space) Name() string { return cmp.Or(s.Title, s.ID) }
 
 // SpacesIn returns a connection's spaces, by title, as a transaction or the pool sees them.
 func SpacesIn(ctx context.Context, conn db.DBTX, connectionID string) ([]Space, error) {

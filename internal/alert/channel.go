@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/genietrail/genietrail/internal/alert/internal/db"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/outbound"
 	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
@@ -145,9 +146,7 @@ func (in ChannelInput) apply(row *db.AlertChannel, secrets *channelSecrets) erro
 		_, host, _ := strings.Cut(row.Origin, "://")
 		row.Name = wording.Clip(host, maxNameLength)
 	}
-	if in.Enabled != nil {
-		row.Enabled = *in.Enabled
-	}
+	row.Enabled = optional.Or(in.Enabled, row.Enabled)
 	if in.RotateSecret {
 		if row.Kind != Webhook {
 			return problem.Invalid("rotate_secret", "only a webhook has a signing secret")

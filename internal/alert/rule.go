@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/genietrail/genietrail/internal/alert/internal/db"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/inventory"
@@ -111,9 +112,7 @@ func changeRule(ctx context.Context, tx pgx.Tx, rule Rule, in RuleInput) (Rule, 
 	case in.ChannelID != "" && parse.Word(in.ChannelID) != rule.ChannelID:
 		return Rule{}, problem.Invalid("channel_id", "a rule keeps its channel: make a new rule instead")
 	}
-	if in.Enabled != nil {
-		rule.Enabled = *in.Enabled
-	}
+	rule.Enabled = optional.Or(in.Enabled, rule.Enabled)
 	if in.ProjectID.Set {
 		if err := rule.scopeTo(ctx, tx, parse.Word(in.ProjectID.ID)); err != nil {
 			return Rule{}, err

@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/casing"
 
 	"github.com/genietrail/genietrail/internal/access"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/page"
 )
 
@@ -101,7 +102,7 @@ func serveEmpty[In any](s *server, r route, handler func(context.Context, access
 
 // whole is a list that has no further page.
 func whole[T any](items []T, err error) (page.List[T], error) {
-	return page.List[T]{Items: append([]T{}, items...)}, err
+	return page.List[T]{Items: optional.OrEmpty(items)}, err
 }
 
 // ByID is the input of an operation on one thing. Like the other embedded inputs it is exported, or huma would not see it.

@@ -181,9 +181,7 @@ func (in Input) change(c Check) (Check, error) {
 	if in.kind() != "" && in.kind() != c.Kind {
 		return Check{}, problem.Invalid("kind", "a check cannot change its kind: add a new one")
 	}
-	if in.Enabled != nil {
-		c.Enabled = *in.Enabled
-	}
+	c.Enabled = optional.Or(in.Enabled, c.Enabled)
 	c.FailsWhen = cmp.Or(strings.TrimRight(in.FailsWhen, " \t\r\n"), c.FailsWhen)
 	c.SlowAfter, c.Rubric = cmp.Or(strings.TrimSpace(in.SlowAfter), c.SlowAfter), cmp.Or(strings.TrimSpace(in.Rubric), c.Rubric)
 	if len(in.Topics) > maxTopics {

@@ -144,9 +144,7 @@ func (s *Service) storeJudgement(ctx context.Context, job db.ClaimJudgementsRow,
 	e.add(c, result.Verdict)
 	p := db.SettleJudgementParams{
 		TraceID: job.TraceID, CheckID: job.CheckID, Digest: job.Digest, Reason: result.Evidence, Judged: result.Verdict != NotChecked,
-	}
-	if result.Topic != "" {
-		p.Topic = &result.Topic
+		Topic: optional.NonZero(result.Topic),
 	}
 	tx, err := s.Pool.Begin(ctx)
 	if err != nil {

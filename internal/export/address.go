@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/outbound"
 	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
@@ -50,9 +51,7 @@ func (a *address) apply(kind Kind, in Input, getenv func(string) string) error {
 		}
 		a.URL = parsed.Reveal()
 	}
-	if in.Gzip != nil {
-		a.Gzip = *in.Gzip
-	}
+	a.Gzip = optional.Or(in.Gzip, a.Gzip)
 	if headers == nil {
 		return nil
 	}

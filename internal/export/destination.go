@@ -169,12 +169,8 @@ func (d *destination) apply(in Input, getenv func(string) string) error {
 	if d.Name == "" {
 		d.Name = cmp.Or(d.address.host(), formerName)
 	}
-	if in.IncludeRows != nil {
-		d.IncludeRows = *in.IncludeRows
-	}
-	if in.Paused != nil {
-		d.Paused = *in.Paused
-	}
+	d.IncludeRows = optional.Or(in.IncludeRows, d.IncludeRows)
+	d.Paused = optional.Or(in.Paused, d.Paused)
 	return nil
 }
 
@@ -225,7 +221,7 @@ func present(ctx context.Context, conn db.DBTX, d destination) (Destination, err
 	}
 	return Destination{
 		ID: d.ID, Kind: Kind(d.Kind), Name: d.Name, URL: d.address.shown(), Gzip: d.address.Gzip,
-		HeaderNames: append([]string{}, slices.Sorted(maps.Keys(d.address.Headers))...),
+		HeaderNames: optional.OrEmpty(slices.Sorted(maps.Keys(d.address.Headers))),
 		ProjectID:   d.ProjectID, Settle: parse.FormatDuration(d.settle()), IncludeRows: d.IncludeRows, Paused: d.Paused,
 		Backlog: counts.Backlog, Rejected: counts.Rejected, Sent: d.Sent, LastSentAt: d.LastSentAt, LastError: d.LastError,
 		FailingSince: d.FailingSince, CreatedAt: d.CreatedAt,

@@ -94,7 +94,7 @@ func (s *Service) ListRejected(ctx context.Context, id string, req page.Request)
 // RetryRejected puts traces that were set aside back into the backlog: the given ones, or all.
 func (s *Service) RetryRejected(ctx context.Context, tx pgx.Tx, id string, traceIDs []uuid.UUID) (Destination, error) {
 	q := db.New(tx)
-	_, err := q.RetryRejected(ctx, id, append([]uuid.UUID{}, traceIDs...))
+	_, err := q.RetryRejected(ctx, id, optional.OrEmpty(traceIDs))
 	if err == nil {
 		err = q.Hasten(ctx, s.Now(), id)
 	}

@@ -123,7 +123,7 @@ func (r *Runner) List(ctx context.Context, filter Filter, req page.Request) (pag
 	}
 	rows, err := db.New(r.pool).ListRuns(ctx, db.ListRunsParams{
 		ConnectionID: filter.ConnectionID, SpaceID: filter.SpaceID, Kind: filter.Kind,
-		States: append([]string{}, filter.States...), Before: before, Size: int32(req.Size() + 1),
+		States: optional.OrEmpty(filter.States), Before: before, Size: int32(req.Size() + 1),
 	})
 	if err != nil {
 		return page.List[Run]{}, fmt.Errorf("list runs: %w", err)

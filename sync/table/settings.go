@@ -12,6 +12,7 @@ import (
 
 	"github.com/genietrail/genietrail/connector"
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/pace"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/trace"
@@ -166,7 +167,7 @@ func (s *Service) addProjects(ctx context.Context, tx pgx.Tx, conn inventory.Con
 		if product.Source == trace.Gateway {
 			name = "Databricks AI Gateway - " + product.Name
 		}
-		target, err := s.Inventory.CreateProject(ctx, tx, name, *cmp.Or(conn.DefaultPolicyProjectID, new("")))
+		target, err := s.Inventory.CreateProject(ctx, tx, name, optional.OrZero(conn.DefaultPolicyProjectID))
 		if err != nil {
 			return err
 		}

@@ -1,7 +1,6 @@
 package span
 
 import (
-	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -37,7 +36,7 @@ func (r *reader) addRoot(t *trace.Trace) {
 
 // status puts each product's own words for an outcome into those of a Genie space, which checks and reports go by.
 func (r *reader) status(t *trace.Trace) string {
-	switch strings.ToLower(*cmp.Or(t.Outcome, new(""))) {
+	switch strings.ToLower(optional.OrZero(t.Outcome)) {
 	case "cancelled", "canceled", "aborted":
 		return trace.Cancelled
 	case "error", "failed":

@@ -155,7 +155,7 @@ func sumUsage(t *trace.Trace) {
 		if !counted[step.ID] || counted[step.Span.ParentID] {
 			continue
 		}
-		t.Tokens = new(*cmp.Or(t.Tokens, new(int64)) + *cmp.Or(step.Usage.InputTokens, new(int64)) + *cmp.Or(step.Usage.OutputTokens, new(int64)))
+		t.Tokens = new(optional.OrZero(t.Tokens) + optional.OrZero(step.Usage.InputTokens) + optional.OrZero(step.Usage.OutputTokens))
 	}
 }
 
@@ -188,6 +188,5 @@ func Rate(t trace.Trace, changes []connector.Feedback) (trace.Trace, bool) {
 
 // supersedes settles changes of the same time too, so that their order of arrival does not: a removal wins, then a thumb down.
 func supersedes(a, b trace.Annotation) bool {
-	rating := func(of trace.Annotation) trace.Rating { return *cmp.Or(of.Rating, new(trace.Rating)) }
-	return cmp.Or(a.At.Compare(b.At), cmp.Compare(rating(b), rating(a)), cmp.Compare(a.Comment, b.Comment)) > 0
+	return cmp.Or(a.At.Compare(b.At), cmp.Compare(optional.OrZero(b.Rating), optional.OrZero(a.Rating)), cmp.Compare(a.Comment, b.Comment)) > 0
 }

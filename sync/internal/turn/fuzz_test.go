@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/genietrail/genietrail/connector"
+	"github.com/genietrail/genietrail/internal/optional"
 	"github.com/genietrail/genietrail/internal/trace"
 	"github.com/genietrail/genietrail/sync/internal/turn"
 )
@@ -119,13 +120,13 @@ func (r turnReader) wantStorable(stored trace.Trace) {
 	if err != nil || strings.Contains(strings.ReplaceAll(string(encoded), `\\`, ""), `\u0000`) {
 		r.t.Errorf("PostgreSQL would refuse %s (%v)", encoded, err)
 	}
-	columns := []string{stored.MessageID, stored.Question, stored.Status, text(stored.Answer), text(stored.Error), text(stored.ErrorType), text(stored.RatingComment), text(stored.UserID)}
+	columns := []string{stored.MessageID, stored.Question, stored.Status, optional.OrZero(stored.Answer), optional.OrZero(stored.Error), optional.OrZero(stored.ErrorType), optional.OrZero(stored.RatingComment), optional.OrZero(stored.UserID)}
 	for _, step := range stored.Steps {
 		columns = append(columns, step.Input.SQL)
 		if len(step.Output.Rows) > r.limit {
 			r.t.Errorf("%d rows under a limit of %d", len(step.Output.Rows), r.limit)
 		}
-		for _, written := range slices.Concat(step.Output.EarlierTexts, []string{step.Output.Text, text(stored.Answer)}) {
+		for _, written := range slices.Concat(step.Output.EarlierTexts, []string{step.Output.Text, optional.OrZero(stored.Answer)}) {
 			for _, table := range tableBody.FindAllStringSubmatch(written, -1) {
 				if rows := len(slices.Collect(strings.Lines(table[1]))); rows > r.limit {
 					r.t.Errorf("a table of %d rows under a limit of %d: %q", rows, r.limit, written)
@@ -139,11 +140,4 @@ func (r turnReader) wantStorable(stored trace.Trace) {
 	if stored.LatencyMS != nil && *stored.LatencyMS < 0 {
 		r.t.Errorf("a latency of %d ms", *stored.LatencyMS)
 	}
-}
-
-func text(s *string) string {
-	if s == nil {
-		return ""
-	}
-	return *s
 }
