@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"regexp"
 	"strings"
@@ -27,7 +26,7 @@ const (
 	attemptTimeout = 15 * time.Second
 	lease          = 2 * attemptTimeout
 	stopGrace      = 2 * time.Second
-	maxBackOff     = 5 * time.Minute
+	firstBackOff   = 2 * time.Second
 	giveUpAfter    = 3 * 24 * time.Hour
 	// maxRejections bounds how long a message that the receiver finds fault with holds up those behind it.
 	maxRejections = 6
@@ -94,8 +93,7 @@ func (s *Service) deliver(ctx context.Context, channel db.AlertChannel, d db.Ale
 	state, now := Delivered, s.Now()
 	if failure != nil {
 		state = Pending
-		rejected := reply.Status == http.StatusBadRequest || reply.Status == http.StatusRequestEntityTooLarge || reply.Status == http.StatusUnprocessableEntity
-		if rejected && d.Attempts+1 >= maxRejections || now.Sub(d.CreatedAt) >= giveUpAfter {
+		if reply.Rejects() && d.Attempts+1 >= maxRejections || now.Sub(d.CreatedAt) >= giveUpAfter {
 			state = Failed
 		}
 		if d.Attempts == 0 || state == Failed {
@@ -110,14 +108,9 @@ func (s *Service) deliver(ctx context.Context, channel db.AlertChannel, d db.Ale
 				return err
 			}
 		}
-		_, err := s.record(ctx, q, d, state, failure, now.Add(max(backOff(d.Attempts), reply.RetryAfter(now))))
+		_, err := s.record(ctx, q, d, state, failure, now.Add(max(outbound.BackOff(firstBackOff, d.Attempts), reply.RetryAfter(now))))
 		return err
 	})
-}
-
-func backOff(failedBefore int32) time.Duration {
-	wait := min(2*time.Second<<min(failedBefore, 10), maxBackOff)
-	return wait - rand.N(wait/5)
 }
 
 var slackErrorCode = regexp.MustCompile(`^[a-z_]{1,40}$`)

@@ -126,7 +126,7 @@ func (s *Service) ask(ctx context.Context, judge db.Judge, c Check, p prompt) (R
 	switch {
 	case err != nil:
 		return Result{}, outage{err}
-	case slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}, reply.Status):
+	case reply.Rejects():
 		return notChecked("The judge refused this turn: " + reply.Err().Error() + "."), nil
 	case reply.Err() != nil:
 		return Result{}, outage{reply.Err()}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"slices"
 	"sync/atomic"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/export/internal/db"
 	"github.com/genietrail/genietrail/internal/jobs"
+	"github.com/genietrail/genietrail/internal/outbound"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/trace"
 )
@@ -23,7 +23,6 @@ import (
 const (
 	// holdIncomplete is the longest that a trace waits for a part that is being retried.
 	holdIncomplete = 24 * time.Hour
-	maxBackOff     = 5 * time.Minute
 	perRequest     = 100
 	// tooManyForChance is the number of rejections in a row that point at the receiver, not at the traces.
 	tooManyForChance = 10
@@ -278,8 +277,7 @@ func (s *Service) record(ctx context.Context, step *jobs.Step, d destination, gr
 }
 
 func (s *Service) backOff(ctx context.Context, step *jobs.Step, d destination, down *outage) error {
-	wait := min(time.Second<<min(d.Failures, 10), maxBackOff)
-	wait = max(wait-rand.N(wait/5), down.retryAfter)
+	wait := max(outbound.BackOff(time.Second, d.Failures), down.retryAfter)
 	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
 		err := db.New(tx).SetFailed(ctx, db.SetFailedParams{ID: d.ID, Now: s.Now(), Message: down.Error(), NextAttemptAt: s.Now().Add(wait)})
 		if err != nil {

@@ -140,6 +140,11 @@ func (r Reply) Err() error {
 	return fmt.Errorf("the receiver answered %d %s", r.Status, cmp.Or(http.StatusText(r.Status), "(an unknown status)"))
 }
 
+// Rejects reports whether the receiver finds fault with what was sent, rather than failing or refusing the sender.
+func (r Reply) Rejects() bool {
+	return r.Status == http.StatusBadRequest || r.Status == http.StatusRequestEntityTooLarge || r.Status == http.StatusUnprocessableEntity
+}
+
 // RetryAfter is the wait that the reply asks for, up to an hour; zero if it asks for none.
 func (r Reply) RetryAfter(now time.Time) time.Duration {
 	value := r.Header.Get("Retry-After")
