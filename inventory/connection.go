@@ -219,7 +219,7 @@ func connectionOf(c db.Connection, w db.Workspace) (Connection, error) {
 
 func save(ctx context.Context, tx pgx.Tx, c Connection) error {
 	if id := c.DefaultPolicyProjectID; id != nil {
-		if err := requireProject(ctx, tx, "default_policy_project_id", *id); err != nil {
+		if err := RequireProject(ctx, tx, "default_policy_project_id", *id); err != nil {
 			return err
 		}
 	}

@@ -55,7 +55,7 @@ func (s *Service) Projects(ctx context.Context) ([]Project, error) {
 // CreateProject makes a project with its default pipeline. With a templateID, it copies that project's settings.
 func (s *Service) CreateProject(ctx context.Context, tx pgx.Tx, name, templateID string) (Target, error) {
 	if templateID != "" {
-		if err := requireProject(ctx, tx, "template_project_id", templateID); err != nil {
+		if err := RequireProject(ctx, tx, "template_project_id", templateID); err != nil {
 			return Target{}, err
 		}
 	}
@@ -84,7 +84,7 @@ func (s *Service) resolve(ctx context.Context, tx pgx.Tx, typed Target) (Target,
 		return target, nil
 	}
 	if target.ProjectID != "" {
-		if err := requireProject(ctx, tx, "project_id", target.ProjectID); err != nil {
+		if err := RequireProject(ctx, tx, "project_id", target.ProjectID); err != nil {
 			return Target{}, err
 		}
 	}
@@ -101,7 +101,8 @@ func (s *Service) resolve(ctx context.Context, tx pgx.Tx, typed Target) (Target,
 	return Target{ProjectID: projectID, PipelineID: target.PipelineID}, nil
 }
 
-func requireProject(ctx context.Context, tx pgx.Tx, field, id string) error {
+// RequireProject refuses a field that names no project.
+func RequireProject(ctx context.Context, tx pgx.Tx, field, id string) error {
 	exists, err := db.New(tx).ProjectExists(ctx, id)
 	if err != nil {
 		return fmt.Errorf("look up the project: %w", err)

@@ -139,15 +139,8 @@ func (r *Rule) scopeTo(ctx context.Context, tx pgx.Tx, projectID string) error {
 	if r.Kind == AwaitingApproval {
 		return problem.Invalid("project_id", "a space that awaits approval is in no project yet, so this rule is for all projects")
 	}
-	exists, err := db.New(tx).ProjectExists(ctx, projectID)
-	if err != nil {
-		return fmt.Errorf("look up the project: %w", err)
-	}
-	if !exists {
-		return problem.Invalid("project_id", "there is no project %.80q: GET /projects lists them", projectID)
-	}
 	r.ProjectID = &projectID
-	return nil
+	return inventory.RequireProject(ctx, tx, "project_id", projectID)
 }
 
 func (r *Rule) setStates(typed []string) error {

@@ -2,13 +2,12 @@ package check
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"time"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/google/uuid"
 
 	"github.com/genietrail/genietrail/internal/check/internal/db"
 	"github.com/genietrail/genietrail/internal/optional"
@@ -100,13 +99,13 @@ func (s *Service) traitsOf(ctx context.Context, scope trace.Scope, t *trace.Summ
 	if err != nil {
 		return nil, err
 	}
-	stored, err := db.New(s.Pool).GetResults(ctx, t.ID)
-	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+	stored, err := db.New(s.Pool).ListResults(ctx, []uuid.UUID{t.ID})
+	if err != nil {
 		return nil, fmt.Errorf("read check results: %w", err)
 	}
 	var traits []Pattern
 	for _, c := range checks {
-		if slices.Contains(stored.Failed, c.id) && c.shownTo(scope, t.Private) {
+		if len(stored) > 0 && slices.Contains(stored[0].Failed, c.id) && c.shownTo(scope, t.Private) {
 			traits = append(traits, Pattern{Kind: "failed_check", Value: c.Name, Filter: trace.Filter{FailedCheck: c.Name}})
 		}
 	}

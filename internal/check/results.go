@@ -15,11 +15,7 @@ import (
 // Results returns, for each trace, the verdict of each check that is on in its project. The traces are as the scope sees
 // them. Verdicts are the stored ones; their evidence is worked out anew, so that nothing of a trace is kept twice.
 func (s *Service) Results(ctx context.Context, scope trace.Scope, traces []trace.Trace) ([][]Result, error) {
-	projectIDs := make([]string, len(traces))
-	for i := range traces {
-		projectIDs[i] = traces[i].ProjectID
-	}
-	checks, err := load(ctx, s.Pool, projectIDs...)
+	checks, err := checksOf(ctx, s.Pool, traces)
 	if err != nil {
 		return nil, err
 	}

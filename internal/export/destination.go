@@ -18,6 +18,7 @@ import (
 	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/secret"
+	"github.com/genietrail/genietrail/inventory"
 )
 
 // Kind is the protocol that a destination speaks.
@@ -88,13 +89,10 @@ func (s *Service) Create(ctx context.Context, tx pgx.Tx, in Input) (Destination,
 		return Destination{}, problem.Invalid("kind", "write otlp or openlayer")
 	}
 	if id := parse.Word(in.ProjectID); id != "" {
-		exists, err := db.New(tx).ProjectExists(ctx, id)
-		if err != nil {
-			return Destination{}, fmt.Errorf("look up the project: %w", err)
+		if err := inventory.RequireProject(ctx, tx, "project_id", id); err != nil {
+			return Destination{}, err
 		}
-		if d.ProjectID = &id; !exists {
-			return Destination{}, problem.Invalid("project_id", "there is no project %.80q: GET /projects lists them", id)
-		}
+		d.ProjectID = &id
 	}
 	if err := db.New(tx).LockDestinations(ctx); err != nil {
 		return Destination{}, fmt.Errorf("lock the destinations: %w", err)

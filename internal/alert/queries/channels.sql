@@ -44,6 +44,3 @@ DELETE FROM alert_rules WHERE id = @id;
 INSERT INTO alert_rules (channel_id, project_id, kind, enabled, settings)
 SELECT r.channel_id, @project_id::text, r.kind, r.enabled, r.settings
 FROM alert_rules r WHERE r.project_id = @template_id::text ORDER BY r.position;
-
--- name: ProjectExists :one
-SELECT EXISTS (SELECT FROM projects WHERE id = @id);

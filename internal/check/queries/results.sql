@@ -18,9 +18,6 @@ INSERT INTO check_results (trace_id, occurred_at, version, private, project_id, 
 -- name: AddFindings :copyfrom
 INSERT INTO findings (trace_id, occurred_at, question_key, person, admins_only, project_id, name) VALUES ($1, $2, $3, $4, $5, $6, $7);
 
--- name: GetResults :one
-SELECT passed, failed FROM check_results WHERE trace_id = @trace_id;
-
 -- name: ListResults :many
 SELECT trace_id, passed, failed FROM check_results WHERE trace_id = ANY (sqlc.arg(ids)::uuid[]);
 

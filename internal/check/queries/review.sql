@@ -25,7 +25,7 @@ FROM unnest(sqlc.arg(question_keys)::bigint[]) AS k (question_key), LATERAL (
 ORDER BY f.turns DESC, f.name;
 
 -- name: ListExamples :many
-SELECT id, occurred_at, asked_at, question, private, rating, rating_comment, comments FROM traces
+SELECT id, asked_at, question, private, rating, rating_comment, comments FROM traces
 WHERE id = ANY (sqlc.arg(trace_ids)::uuid[]) ORDER BY occurred_at DESC, id;
 
 -- name: MarkHandled :execrows

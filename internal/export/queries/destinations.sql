@@ -22,9 +22,6 @@ SELECT (SELECT count(*) FROM exports e WHERE e.destination_id = @id AND e.pendin
 -- name: DeleteDestination :exec
 DELETE FROM destinations WHERE id = @id;
 
--- name: ProjectExists :one
-SELECT EXISTS (SELECT FROM projects WHERE id = @id);
-
 -- name: DueDestinations :many
 SELECT d.id FROM destinations d
 WHERE NOT d.paused AND d.next_attempt_at <= @now

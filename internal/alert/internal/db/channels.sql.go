@@ -187,17 +187,6 @@ func (q *Queries) LockChannel(ctx context.Context, id string) (AlertChannel, err
 	return i, err
 }
 
-const projectExists = `-- name: ProjectExists :one
-SELECT EXISTS (SELECT FROM projects WHERE id = $1)
-`
-
-func (q *Queries) ProjectExists(ctx context.Context, id string) (bool, error) {
-	row := q.db.QueryRow(ctx, projectExists, id)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
-}
-
 const saveChannel = `-- name: SaveChannel :exec
 INSERT INTO alert_channels (id, name, kind, origin, secrets, enabled, created_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7)

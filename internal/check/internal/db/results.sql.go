@@ -150,22 +150,6 @@ func (q *Queries) GetCursor(ctx context.Context, runID string) (GetCursorRow, er
 	return i, err
 }
 
-const getResults = `-- name: GetResults :one
-SELECT passed, failed FROM check_results WHERE trace_id = $1
-`
-
-type GetResultsRow struct {
-	Passed []int32
-	Failed []int32
-}
-
-func (q *Queries) GetResults(ctx context.Context, traceID uuid.UUID) (GetResultsRow, error) {
-	row := q.db.QueryRow(ctx, getResults, traceID)
-	var i GetResultsRow
-	err := row.Scan(&i.Passed, &i.Failed)
-	return i, err
-}
-
 const listResults = `-- name: ListResults :many
 SELECT trace_id, passed, failed FROM check_results WHERE trace_id = ANY ($1::uuid[])
 `

@@ -109,13 +109,12 @@ func (q *Queries) DescribeGroups(ctx context.Context, arg DescribeGroupsParams) 
 }
 
 const listExamples = `-- name: ListExamples :many
-SELECT id, occurred_at, asked_at, question, private, rating, rating_comment, comments FROM traces
+SELECT id, asked_at, question, private, rating, rating_comment, comments FROM traces
 WHERE id = ANY ($1::uuid[]) ORDER BY occurred_at DESC, id
 `
 
 type ListExamplesRow struct {
 	ID            uuid.UUID
-	OccurredAt    time.Time
 	AskedAt       *time.Time
 	Question      string
 	Private       bool
@@ -135,7 +134,6 @@ func (q *Queries) ListExamples(ctx context.Context, traceIds []uuid.UUID) ([]Lis
 		var i ListExamplesRow
 		if err := rows.Scan(
 			&i.ID,
-			&i.OccurredAt,
 			&i.AskedAt,
 			&i.Question,
 			&i.Private,

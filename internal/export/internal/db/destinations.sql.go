@@ -154,17 +154,6 @@ func (q *Queries) LockDestinations(ctx context.Context) error {
 	return err
 }
 
-const projectExists = `-- name: ProjectExists :one
-SELECT EXISTS (SELECT FROM projects WHERE id = $1)
-`
-
-func (q *Queries) ProjectExists(ctx context.Context, id string) (bool, error) {
-	row := q.db.QueryRow(ctx, projectExists, id)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
-}
-
 const saveDestination = `-- name: SaveDestination :exec
 INSERT INTO destinations (id, kind, name, address, project_id, settle_seconds, include_rows, paused, created_at, next_attempt_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $9)
