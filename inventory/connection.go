@@ -113,7 +113,7 @@ func (s *Service) Worker(work func(context.Context, *jobs.Step, Connection) (tim
 	return func(ctx context.Context, step *jobs.Step) (time.Duration, error) {
 		conn, err := s.Connection(ctx, *step.ConnectionID)
 		if problem.Is(err, http.StatusNotFound) {
-			return 0, pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return s.Runs.Cancel(ctx, tx, step.ID) })
+			return 0, s.Runs.Abandon(ctx, step)
 		}
 		if err != nil {
 			return 0, err

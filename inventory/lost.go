@@ -42,5 +42,5 @@ func (s *Service) withoutCredential(ctx context.Context, step *jobs.Step) (time.
 	if step.Background {
 		return lostWait, nil
 	}
-	return 0, pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return step.Finish(ctx, tx, jobs.Failed, credentialLost) })
+	return 0, s.Runs.Finish(ctx, step, jobs.Failed, credentialLost)
 }

@@ -83,9 +83,7 @@ func (s *Service) ScanStep(ctx context.Context, step *jobs.Step, conn Connection
 	if err != nil {
 		return 0, err
 	}
-	return 0, pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-		return step.Finish(ctx, tx, jobs.Succeeded, strings.TrimSpace(leftOpen(findings)+" "+unread))
-	})
+	return 0, s.Runs.Finish(ctx, step, jobs.Succeeded, strings.TrimSpace(leftOpen(findings)+" "+unread))
 }
 
 // survey lists the spaces, and asks for each visible one that the list left out: a list can shift while it is paged.

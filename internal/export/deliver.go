@@ -111,7 +111,7 @@ func (s *Service) DeliverStep(ctx context.Context, step *jobs.Step) (time.Durati
 			return 0, err
 		}
 		if len(parcels) == 0 {
-			return 0, pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return step.Finish(ctx, tx, jobs.Succeeded, "") })
+			return 0, s.Runs.Finish(ctx, step, jobs.Succeeded, "")
 		}
 		if d.lost() {
 			return 0, s.backOff(ctx, step, d, &outage{error: errors.New(addressLost)})

@@ -29,7 +29,7 @@ func (s *Service) QueueReplay(ctx context.Context, tx pgx.Tx, params jobs.Params
 func (s *Service) ReplayStep(ctx context.Context, step *jobs.Step) (time.Duration, error) {
 	d, err := s.find(ctx, s.Pool, step.DestinationID)
 	if problem.Is(err, http.StatusNotFound) {
-		return 0, pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return s.Runs.Cancel(ctx, tx, step.ID) })
+		return 0, s.Runs.Abandon(ctx, step)
 	}
 	if err != nil {
 		return 0, err
@@ -55,7 +55,7 @@ func (s *Service) ReplayStep(ctx context.Context, step *jobs.Step) (time.Duratio
 	if err != nil {
 		return 0, err
 	}
-	return 0, pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return step.Finish(ctx, tx, jobs.Succeeded, "") })
+	return 0, s.Runs.Finish(ctx, step, jobs.Succeeded, "")
 }
 
 func stamp(t *time.Time) string {

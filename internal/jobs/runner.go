@@ -140,6 +140,16 @@ func (r *Runner) Cancel(ctx context.Context, tx pgx.Tx, id string) error {
 	return r.cancel(ctx, tx, db.CancelRunsParams{ID: id})
 }
 
+// Abandon cancels a step's run, because what it was to work on is gone.
+func (r *Runner) Abandon(ctx context.Context, step *Step) error {
+	return pgx.BeginFunc(ctx, r.pool, func(tx pgx.Tx) error { return r.Cancel(ctx, tx, step.ID) })
+}
+
+// Finish is Step.Finish for a step that has nothing to commit along with it.
+func (r *Runner) Finish(ctx context.Context, step *Step, state State, message string) error {
+	return pgx.BeginFunc(ctx, r.pool, func(tx pgx.Tx) error { return step.Finish(ctx, tx, state, message) })
+}
+
 // CancelAll ends the runs of one space, or of the whole connection when spaceID is empty.
 func (r *Runner) CancelAll(ctx context.Context, tx pgx.Tx, connectionID, spaceID string) error {
 	return r.cancel(ctx, tx, db.CancelRunsParams{ConnectionID: connectionID, SpaceID: spaceID})

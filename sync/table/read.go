@@ -41,7 +41,7 @@ type reading struct {
 func (s *Service) Step(ctx context.Context, step *jobs.Step, conn inventory.Connection) (wait time.Duration, err error) {
 	r := &reading{Service: s, step: step, conn: conn}
 	if r.table, err = s.Get(ctx, conn.ID); problem.Is(err, http.StatusNotFound) { // it was turned off
-		return 0, pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return s.Runs.Cancel(ctx, tx, step.ID) })
+		return 0, s.Runs.Abandon(ctx, step)
 	} else if err != nil {
 		return 0, err
 	}
