@@ -3,8 +3,6 @@ package inventory
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -156,19 +154,14 @@ func (s *Service) setAccess(conn *Connection, a *access) {
 	if a.credential.Token == "" {
 		conn.AuthType = "oauth-m2m"
 	}
-	plain, _ := json.Marshal(storedCredential(a.credential)) // three strings
-	conn.sealedCredential = s.Key.Seal(plain, secret.Credential, conn.Host)
+	conn.sealedCredential = s.Key.SealValue(storedCredential(a.credential), secret.Credential, conn.Host)
 	conn.Status, conn.LastError = StatusOK, nil
 }
 
 func (s *Service) credential(conn Connection) (connector.Credential, error) {
-	plain, err := s.Key.Open(conn.sealedCredential, secret.Credential, conn.Host)
-	if err != nil {
-		return connector.Credential{}, fmt.Errorf("decrypt the credential: %w", err)
-	}
 	var stored storedCredential
-	if json.Unmarshal(plain, &stored) != nil {
-		return connector.Credential{}, errors.New("the stored credential is damaged: replace it")
+	if err := s.Key.OpenValue(conn.sealedCredential, secret.Credential, conn.Host, &stored); err != nil {
+		return connector.Credential{}, fmt.Errorf("decrypt the credential: %w", err)
 	}
 	return connector.Credential(stored), nil
 }

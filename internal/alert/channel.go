@@ -3,7 +3,6 @@ package alert
 import (
 	"context"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -108,7 +107,7 @@ func (s *Service) saveChannel(ctx context.Context, tx pgx.Tx, row db.AlertChanne
 		return Channel{}, err
 	}
 	if secrets.URL != "" { // or it is still lost
-		row.Secrets = s.Key.Seal(encode(secrets), secret.ChannelSecrets, "")
+		row.Secrets = s.Key.SealValue(secrets, secret.ChannelSecrets, "")
 	}
 	if err := db.New(tx).SaveChannel(ctx, db.SaveChannelParams(row)); err != nil {
 		return Channel{}, fmt.Errorf("store an alert channel: %w", err)
@@ -217,11 +216,7 @@ func (s *Service) open(row db.AlertChannel) (secrets channelSecrets, err error) 
 	if secret.Lost(row.Secrets) {
 		return secrets, errors.New(urlLost)
 	}
-	plain, err := s.Key.Open(row.Secrets, secret.ChannelSecrets, "")
-	if err == nil {
-		err = json.Unmarshal(plain, &secrets)
-	}
-	if err != nil {
+	if err := s.Key.OpenValue(row.Secrets, secret.ChannelSecrets, "", &secrets); err != nil {
 		return secrets, fmt.Errorf("read the channel's URL: %w", err)
 	}
 	return secrets, nil

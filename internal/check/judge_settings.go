@@ -2,7 +2,6 @@ package check
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -54,11 +53,7 @@ func (s *Service) endpointOf(row db.Judge) (e endpoint, err error) {
 	if len(row.Endpoint) == 0 {
 		return e, nil
 	}
-	plain, err := s.Key.Open(row.Endpoint, secret.JudgeEndpoint, "")
-	if err == nil {
-		err = json.Unmarshal(plain, &e)
-	}
-	if err != nil {
+	if err := s.Key.OpenValue(row.Endpoint, secret.JudgeEndpoint, "", &e); err != nil {
 		return e, fmt.Errorf("read the judge's endpoint: %w", err)
 	}
 	return e, nil
@@ -105,8 +100,7 @@ func (s *Service) SetJudge(ctx context.Context, tx pgx.Tx, in JudgeInput) (Judge
 	dailyCap := optional.Or(in.DailyCap, int(row.DailyCap))
 	switch {
 	case e.URL != "" || !secret.Lost(row.Endpoint):
-		plain, _ := json.Marshal(e) // plain values
-		row.Endpoint = s.Key.Seal(plain, secret.JudgeEndpoint, "")
+		row.Endpoint = s.Key.SealValue(e, secret.JudgeEndpoint, "")
 	case e.APIKey != "":
 		return Judge{}, problem.Invalid("url", endpointLost)
 	}

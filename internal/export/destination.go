@@ -3,7 +3,6 @@ package export
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -127,8 +126,7 @@ func (s *Service) save(ctx context.Context, tx pgx.Tx, d destination, in Input) 
 		return Destination{}, err
 	}
 	if !d.lost() {
-		plain, _ := json.Marshal(d.address) // strings
-		d.Address = s.Key.Seal(plain, secret.DestinationAddress, d.ID)
+		d.Address = s.Key.SealValue(d.address, secret.DestinationAddress, d.ID)
 	}
 	err := db.New(tx).SaveDestination(ctx, db.SaveDestinationParams{
 		ID: d.ID, Kind: d.Kind, Name: d.Name, Address: d.Address, ProjectID: d.ProjectID,
@@ -247,11 +245,7 @@ func (s *Service) load(ctx context.Context, conn db.DBTX, id string) ([]destinat
 		if found[i].Destination = row; secret.Lost(row.Address) {
 			continue
 		}
-		plain, err := s.Key.Open(row.Address, secret.DestinationAddress, row.ID)
-		if err == nil {
-			err = json.Unmarshal(plain, &found[i].address)
-		}
-		if err != nil {
+		if err := s.Key.OpenValue(row.Address, secret.DestinationAddress, row.ID, &found[i].address); err != nil {
 			return nil, fmt.Errorf("decrypt the address of destination %s: %w", row.ID, err)
 		}
 	}
