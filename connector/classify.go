@@ -38,10 +38,7 @@ func refusal(status int, header http.Header, body []byte) *Error {
 }
 
 func causeOfRefusal(status int, text string) Cause {
-	says := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
-	}
-	forbidden := status == http.StatusForbidden
+	says, forbidden := searcher(text), status == http.StatusForbidden
 	switch {
 	case status == http.StatusTooManyRequests || says("request_limit_exceeded"):
 		return CauseThrottled
@@ -67,6 +64,13 @@ func causeOfRefusal(status int, text string) Cause {
 		return CauseUnavailable
 	}
 	return CauseRejected
+}
+
+// searcher returns a test for whether text holds any of some phrases.
+func searcher(text string) func(phrases ...string) bool {
+	return func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+	}
 }
 
 func (e *Error) is(causes ...Cause) bool { return slices.Contains(causes, e.Cause) }

@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 )
+
+// ResultLifetime is the longest that Databricks keeps a result.
+const ResultLifetime = 7 * 24 * time.Hour
 
 type wireStatement struct {
 	StatementID string `json:"statement_id"`

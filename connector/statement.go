@@ -171,14 +171,7 @@ func failedStatement(state, message string) *Error {
 	if class := errorClass.FindStringSubmatch(message); class != nil {
 		failure.detail = class[1]
 	}
-	has := func(fragments ...string) bool {
-		for _, fragment := range fragments {
-			if strings.Contains(strings.ToUpper(message), fragment) {
-				return true
-			}
-		}
-		return false
-	}
+	has := searcher(strings.ToUpper(message))
 	switch grant := missingGrant.FindStringSubmatch(message); {
 	case grant != nil:
 		failure.Cause, failure.detail = CauseGrant, strings.ToUpper(strings.ReplaceAll(grant[1], "_", " "))+" is missing"

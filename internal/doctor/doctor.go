@@ -5,7 +5,6 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/genietrail/genietrail/connector"
@@ -39,7 +38,7 @@ type Report struct {
 
 // Count returns the number of checks with this result.
 func (r Report) Count(result Result) int {
-	return len(slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Result != result }))
+	return countIf(r.Findings, func(f Finding) bool { return f.Result == result })
 }
 
 // Options say what an examination may read.

@@ -10,10 +10,7 @@ import (
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
-const (
-	longestLatency = 2 * time.Hour
-	resultLifetime = 7 * 24 * time.Hour
-)
+const longestLatency = 2 * time.Hour
 
 func (s *sample) messageFields() Finding {
 	all := s.messages()
@@ -108,11 +105,11 @@ func (r result) withheld() bool {
 
 func (s *sample) queryResults() Finding {
 	var ready, chunked, declined, rowless int
-	youngestGone := resultLifetime
+	youngestGone := connector.ResultLifetime
 	for _, r := range s.results {
 		switch {
 		case r.withheld():
-		case r.err != nil && r.age < resultLifetime:
+		case r.err != nil && r.age < connector.ResultLifetime:
 			declined++
 		case r.State == connector.ResultExpired:
 			youngestGone = min(youngestGone, r.age)
@@ -134,7 +131,7 @@ func (s *sample) queryResults() Finding {
 	case declined > 0:
 		return differs("%s %d under a week old answer with an error that does not say why.", seen, declined).
 			so("They may have expired early. Their traces have a gap; a frequent sync fetches rows while they last.")
-	case youngestGone < resultLifetime:
+	case youngestGone < connector.ResultLifetime:
 		return differs("%s One is gone at an age of %.0f hours, where we expect a week.", seen, youngestGone.Hours()).
 			so("Rows are fetched at first sight, so keep syncs running. A backfill finds fewer of them.")
 	case chunked > 0:

@@ -3,14 +3,10 @@ package turn
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/genietrail/genietrail/connector"
 	"github.com/genietrail/genietrail/internal/trace"
 )
-
-// Databricks keeps no result longer, so an error that does not say why an older one is gone need not be retried.
-const resultLifetime = 7 * 24 * time.Hour
 
 func (d *draft) addRows() {
 	var stored []*trace.Step
@@ -97,7 +93,7 @@ func (d *draft) takeResult(out *trace.Output, result connector.Result, err error
 	switch {
 	case cause == connector.CauseForbidden:
 		out.Gap = trace.Withheld
-	case declined && d.Now.Sub(d.trace.OccurredAt) > resultLifetime:
+	case declined && d.Now.Sub(d.trace.OccurredAt) > connector.ResultLifetime: // whatever the error says, a retry cannot help
 		out.Gap = trace.Expired
 	case err != nil:
 		out.Gap = trace.Unavailable
