@@ -7,19 +7,19 @@ import (
 	"github.com/genietrail/genietrail/internal/problem"
 )
 
-// AnyGap stands, in a filter, for every state that is a gap.
-const AnyGap State = "gaps"
+// anyGap stands, in a filter, for every state that is a gap.
+const anyGap State = "gaps"
 
 // Matches reports whether a filter lets the state through. The empty filter lets all through.
 func (s State) Matches(filter State) bool {
-	return filter == "" || filter == s || filter == AnyGap && s.Gap()
+	return filter == "" || filter == s || filter == anyGap && s.Gap()
 }
 
-// ParseFilter reads a space's state or AnyGap, in any case and however its words are joined.
+// ParseFilter reads a space's state or anyGap, in any case and however its words are joined.
 func ParseFilter(typed string) (State, error) {
 	filter := State(parse.SnakeCase(typed))
-	if filter != "" && filter != AnyGap && !slices.Contains(States(), filter) {
-		return "", problem.Invalid("state", "write %s or one of %v", AnyGap, States())
+	if filter != "" && filter != anyGap && !slices.Contains(States(), filter) {
+		return "", problem.Invalid("state", "write %s or one of %v", anyGap, States())
 	}
 	return filter, nil
 }

@@ -3,7 +3,6 @@ package inventory
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 
@@ -87,7 +86,7 @@ func (l limiter) Wait(ctx context.Context) error {
 
 // Fatal reports whether an error from a Client ends the whole step: it is connection-wide, or it is not Databricks' at all.
 func Fatal(err error) bool {
-	return err != nil && (connector.CauseOf(err) == "" || errors.Is(err, pace.ErrNoBudget) || ConnectionWide(err))
+	return err != nil && (connector.CauseOf(err) == "" || ConnectionWide(err))
 }
 
 // Passing reports whether a request failed in a way that usually ends by itself: a 5xx, a stall, a 429 or a gateway's page.

@@ -45,8 +45,8 @@ type Connection struct {
 	sealedCredential []byte
 }
 
-// ErrChanged says that a connection's settings or registrations changed after work had begun with them.
-var ErrChanged = errors.New("the connection has changed")
+// errChanged says that a connection's settings or registrations changed after work had begun with them.
+var errChanged = errors.New("the connection has changed")
 
 // Connections returns every connection, oldest first.
 func (s *Service) Connections(ctx context.Context) ([]Connection, error) {
@@ -79,7 +79,7 @@ func Lock(ctx context.Context, tx pgx.Tx, id string) (Connection, error) {
 	return ConnectionIn(ctx, tx, id)
 }
 
-// Hold keeps the connection as it is until tx ends, alongside other holders. It returns ErrChanged if c is out of date.
+// Hold keeps the connection as it is until tx ends, alongside other holders. It returns errChanged if c is out of date.
 func (c Connection) Hold(ctx context.Context, tx pgx.Tx) error {
 	if err := db.New(tx).ShareConnection(ctx, c.ID); err != nil {
 		return fmt.Errorf("hold the connection: %w", err)
@@ -95,11 +95,11 @@ func (c Connection) HoldAlone(ctx context.Context, tx pgx.Tx) error {
 	return c.Current(ctx, tx)
 }
 
-// Current returns ErrChanged if c is out of date.
+// Current returns errChanged if c is out of date.
 func (c Connection) Current(ctx context.Context, conn db.DBTX) error {
 	revision, err := db.New(conn).ConnectionRevision(ctx, c.ID)
 	if errors.Is(err, pgx.ErrNoRows) || err == nil && revision != c.revision {
-		return ErrChanged
+		return errChanged
 	}
 	if err != nil {
 		return fmt.Errorf("read the connection: %w", err)
@@ -122,7 +122,7 @@ func (s *Service) Worker(work func(context.Context, *jobs.Step, Connection) (tim
 			return s.withoutCredential(ctx, step)
 		}
 		wait, err := work(ctx, step, conn)
-		if errors.Is(err, ErrChanged) {
+		if errors.Is(err, errChanged) {
 			return 0, nil
 		}
 		return wait, err

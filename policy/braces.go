@@ -17,13 +17,13 @@ func expandBraces(pattern string, nesting, limit int) ([]string, error) {
 		return nil, err
 	}
 	if limit < 1 {
-		return nil, fmt.Errorf("the rules stand for more than %d patterns, counting every choice in braces", MaxAlternatives)
+		return nil, fmt.Errorf("the rules stand for more than %d patterns, counting every choice in braces", maxAlternatives)
 	}
 	if before == pattern {
 		return []string{pattern}, nil
 	}
-	if nesting == MaxNesting {
-		return nil, fmt.Errorf("braces are nested more than %d deep", MaxNesting)
+	if nesting == maxNesting {
+		return nil, fmt.Errorf("braces are nested more than %d deep", maxNesting)
 	}
 	endings, err := expandBraces(after, nesting, limit)
 	if err != nil {

@@ -13,10 +13,10 @@ import (
 
 // Limits on ignore rules.
 const (
-	MaxRulesBytes   = 16 << 10 // all the rules together
-	MaxRuleLength   = 256      // characters in one rule
-	MaxNesting      = 4        // braces within braces
-	MaxAlternatives = 1000     // patterns in all the rules together, once their braces are multiplied out
+	maxRulesBytes   = 16 << 10 // all the rules together
+	maxRuleLength   = 256      // characters in one rule
+	maxNesting      = 4        // braces within braces
+	maxAlternatives = 1000     // patterns in all the rules together, once their braces are multiplied out
 )
 
 const byteOrderMark = '\uFEFF'
@@ -33,8 +33,8 @@ type Rule struct {
 
 // ParseRules reads globs separated by line ends, or by commas outside braces and brackets. Blank rules are dropped.
 func ParseRules(text string) (Rules, error) {
-	if len(text) > MaxRulesBytes {
-		return Rules{}, fmt.Errorf("the rules take %d bytes, and the limit is %d", len(text), MaxRulesBytes)
+	if len(text) > maxRulesBytes {
+		return Rules{}, fmt.Errorf("the rules take %d bytes, and the limit is %d", len(text), maxRulesBytes)
 	}
 	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
 		return Rules{}, errors.New("the rules are not UTF-8 text")
@@ -42,7 +42,7 @@ func ParseRules(text string) (Rules, error) {
 	text = strings.ReplaceAll(text, string(byteOrderMark), "")
 
 	var rules Rules
-	budget := MaxAlternatives
+	budget := maxAlternatives
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		for _, source := range splitAtCommas(line) {
 			if source == "" {
@@ -60,8 +60,8 @@ func ParseRules(text string) (Rules, error) {
 }
 
 func parseRule(text string, budget int) (Rule, error) {
-	if utf8.RuneCountInString(text) > MaxRuleLength {
-		return Rule{}, fmt.Errorf("longer than %d characters", MaxRuleLength)
+	if utf8.RuneCountInString(text) > maxRuleLength {
+		return Rule{}, fmt.Errorf("longer than %d characters", maxRuleLength)
 	}
 	rule := Rule{text: text, folded: fold(text)}
 	sources, err := expandBraces(rule.folded, 0, budget)

@@ -13,11 +13,10 @@ import (
 // OAuthTokenPrefix begins every OAuth token that the workspace issues, so that a test can search for leaks.
 const OAuthTokenPrefix = "eyJ-simulated-"
 
+const oauthLifetime = time.Hour
+
 // authority knows the credentials. Its lock is taken after the workspace's, never before.
 type authority struct {
-	clientID string
-	lifetime time.Duration
-
 	mu            sync.Mutex
 	personalToken string
 	clientSecret  string
@@ -123,18 +122,18 @@ func (r *request) postToken() *reply {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	id, secret, _ := r.BasicAuth()
-	if a.revoked || !basicAuthMatches(id, a.clientID) || !basicAuthMatches(secret, a.clientSecret) {
+	if a.revoked || !basicAuthMatches(id, DefaultClientID) || !basicAuthMatches(secret, a.clientSecret) {
 		return oauthError(http.StatusUnauthorized, "invalid_client", "Client authentication failed")
 	}
 	maps.DeleteFunc(a.expiries, func(_ string, expiry time.Time) bool { return !r.now.Before(expiry) })
 	token := OAuthTokenPrefix + rand.Text()
-	a.expiries[token] = r.now.Add(a.lifetime)
+	a.expiries[token] = r.now.Add(oauthLifetime)
 	return ok(struct {
 		AccessToken string `json:"access_token"`
 		TokenType   string `json:"token_type"`
 		ExpiresIn   int    `json:"expires_in"`
 		Scope       string `json:"scope"`
-	}{token, "Bearer", int(a.lifetime.Seconds()), scope})
+	}{token, "Bearer", int(oauthLifetime.Seconds()), scope})
 }
 
 // basicAuthMatches allows for RFC 6749's form-encoding of the id and the secret, which not every client applies.

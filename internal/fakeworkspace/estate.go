@@ -12,11 +12,10 @@ import (
 // EstateSpec sizes an estate. The zero value is the reference estate.
 type EstateSpec struct {
 	Seed          uint64
-	Spaces        int     // default 100; the nth is about 1/n the size of the first
-	Conversations int     // default 20,000, with exactly 2.5 turns each on average and about a tenth in agent mode
-	Days          int     // of history, up to now; default 180
-	Users         int     // default 300
-	NewPerDay     float64 // conversations that Play starts in a day; default 110
+	Spaces        int // default 100; the nth is about 1/n the size of the first
+	Conversations int // default 20,000, with exactly 2.5 turns each on average and about a tenth in agent mode
+	Days          int // of history, up to now; default 180
+	Users         int // default 300
 }
 
 // The estate's shape and traffic. They are assumptions, not measurements.
@@ -50,7 +49,7 @@ type Estate struct {
 // NewEstate fills the workspace with an estate whose history ends now. The same spec and time give the same estate.
 func NewEstate(w *Workspace, spec EstateSpec) *Estate {
 	spec.Spaces, spec.Conversations = cmp.Or(spec.Spaces, 100), cmp.Or(spec.Conversations, 20_000)
-	spec.Days, spec.Users, spec.NewPerDay = cmp.Or(spec.Days, 180), cmp.Or(spec.Users, 300), cmp.Or(spec.NewPerDay, 110)
+	spec.Days, spec.Users = cmp.Or(spec.Days, 180), cmp.Or(spec.Users, 300)
 	e := &Estate{
 		workspace: w, spec: spec, random: newRandom(spec.Seed),
 		users: w.addPeople(spec.Users), names: allNames(), exchanges: map[bool][]*Exchange{},

@@ -27,6 +27,9 @@ type idleBand struct {
 	from, to time.Duration
 }
 
+// newPerDay is how many conversations Play starts in a day.
+const newPerDay = 110
+
 // idleBands say how long the conversation that gets a follow-up or a rating has gone without a turn.
 var idleBands = []idleBand{{90, 0, time.Hour}, {7, time.Hour, day}, {2, day, 7 * day}, {1, 0, Forever}}
 
@@ -50,7 +53,7 @@ func (e *Estate) Play(until time.Time) []Change {
 }
 
 func (e *Estate) pause() time.Duration {
-	return time.Duration(e.random.ExpFloat64() * float64(day) / (e.spec.NewPerDay * eventsPerConversation))
+	return time.Duration(e.random.ExpFloat64() * float64(day) / (newPerDay * eventsPerConversation))
 }
 
 func (e *Estate) happen(at time.Time) Change {

@@ -64,11 +64,9 @@ type Thought struct {
 
 // Types of thought.
 const (
-	ThoughtDescription   = "THOUGHT_TYPE_DESCRIPTION"
-	ThoughtUnderstanding = "THOUGHT_TYPE_UNDERSTANDING"
-	ThoughtDataSourcing  = "THOUGHT_TYPE_DATA_SOURCING"
-	ThoughtInstructions  = "THOUGHT_TYPE_INSTRUCTIONS"
-	ThoughtSteps         = "THOUGHT_TYPE_STEPS"
+	ThoughtDescription  = "THOUGHT_TYPE_DESCRIPTION"
+	ThoughtDataSourcing = "THOUGHT_TYPE_DATA_SOURCING"
+	ThoughtSteps        = "THOUGHT_TYPE_STEPS"
 )
 
 // ToolCall is an agent's use of a tool other than SQL and charts.

@@ -25,7 +25,7 @@ func scimError(status int, detail string) *reply {
 // identity is a service principal under OAuth and a user under the personal token.
 func (r *request) identity() User {
 	if strings.HasPrefix(bearerToken(r.Request), OAuthTokenPrefix) {
-		return User{IdentityID, r.workspace.auth.clientID, "Simulated service principal", true}
+		return User{IdentityID, DefaultClientID, "Simulated service principal", true}
 	}
 	return User{IdentityID, "monitor@" + mailDomain, "Simulated Monitor", false}
 }

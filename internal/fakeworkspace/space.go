@@ -30,7 +30,6 @@ type Space struct {
 	serial        uint64
 	spec          SpaceSpec
 	updatedAt     time.Time
-	accessChanged time.Time
 	trashedAt     time.Time // zero while not trashed
 	unshared      bool
 	skipped       bool
@@ -65,12 +64,12 @@ func (s *Space) Configure(config SpaceConfig) {
 
 // Trash deletes the space.
 func (s *Space) Trash() {
-	s.relist(func(now time.Time) { s.trashedAt, s.accessChanged = now, now })
+	s.relist(func(now time.Time) { s.trashedAt = now })
 }
 
 // Unshare takes all access away from the identity.
 func (s *Space) Unshare() {
-	s.relist(func(now time.Time) { s.unshared, s.accessChanged = true, now })
+	s.relist(func(time.Time) { s.unshared = true })
 }
 
 // SkipInList leaves the space out of the list, as a shifting list may, while it still answers when asked for.
@@ -80,15 +79,15 @@ func (s *Space) SkipInList() {
 
 // Restore undoes Trash, Unshare and SkipInList.
 func (s *Space) Restore() {
-	s.relist(func(now time.Time) {
-		s.trashedAt, s.unshared, s.skipped, s.accessChanged = time.Time{}, false, false, now
+	s.relist(func(time.Time) {
+		s.trashedAt, s.unshared, s.skipped = time.Time{}, false, false
 	})
 }
 
 // SetCanManage grants or revokes CAN MANAGE. Without it the identity has CAN RUN.
 func (s *Space) SetCanManage(granted bool) {
 	defer s.workspace.write()()
-	s.canManage, s.accessChanged = granted, s.workspace.now()
+	s.canManage = granted
 }
 
 // Conversations returns every conversation in the order started, deleted ones too.

@@ -20,10 +20,9 @@ func (s Spans) Steps() Spans { return s[:len(s)-1] }
 
 // TracedTurn is a turn of Genie One or Genie Code.
 type TracedTurn struct {
-	At           time.Time // default: now
-	User         string    // default DefaultUserName
-	Conversation string    // default: a new one
-	Documented   bool      // the spans are named as in the documentation, not as in live rows
+	At         time.Time // default: now
+	User       string    // default DefaultUserName
+	Documented bool      // the spans are named as in the documentation, not as in live rows
 
 	Question, Reasoning, Answer string
 	Calls                       []Call
@@ -140,7 +139,7 @@ func (t *tracer) root(name string, turn TracedTurn, attributes map[string]any) S
 		}
 		return toJSON([]any{message})
 	}
-	attributes["gen_ai.conversation.id"] = cmp.Or(turn.Conversation, hexID(^t.serial))
+	attributes["gen_ai.conversation.id"] = hexID(^t.serial)
 	attributes["gen_ai.input.messages"] = said("user", part{"text", turn.Question})
 	attributes["gen_ai.output.messages"] = said("assistant", part{"reasoning", turn.Reasoning}, part{"text", turn.Answer})
 	var parent *string

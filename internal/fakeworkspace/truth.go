@@ -16,7 +16,6 @@ type Truth struct {
 type SpaceTruth struct {
 	SpaceSpec
 	ID            string
-	Visible       bool // neither trashed nor unshared
 	CanManage     bool
 	Conversations int // not deleted
 }
@@ -30,19 +29,15 @@ type TurnTruth struct {
 	UserID         int64
 	UserName       string // empty if SCIM does not know the user
 
-	StartedAt time.Time // of the conversation
 	AskedAt   time.Time
 	UpdatedAt time.Time // when it finished, or was last edited or regenerated
 	// ChangedAt is when the turn was added or last changed, by the clock: for a back-dated Ask, the time of the call.
 	// A result that expires of old age does not move it.
 	ChangedAt time.Time
-	// AccessChangedAt is when Private, Reachable or the conversation's deletion last changed; zero if never.
-	AccessChangedAt time.Time
 
 	Status        Status // never QUERY_RESULT_EXPIRED
 	Question      string
 	Answer        string
-	Clarification string
 	Error         string
 	ErrorType     string
 	Queries       []QueryTruth
@@ -68,7 +63,7 @@ func (w *Workspace) Truth() Truth {
 	defer w.read()()
 	truth := Truth{At: w.now(), Turns: make([]TurnTruth, 0, len(w.turns))}
 	for _, s := range w.spaces {
-		truth.Spaces = append(truth.Spaces, SpaceTruth{s.spec, s.ID, s.visible(), s.canManage, len(s.listed)})
+		truth.Spaces = append(truth.Spaces, SpaceTruth{s.spec, s.ID, s.canManage, len(s.listed)})
 		for _, c := range s.conversations {
 			for _, t := range slices.Concat(c.turns, c.deletedTurns) {
 				truth.Turns = append(truth.Turns, t.truth(truth.At))
@@ -90,13 +85,12 @@ func (t *Turn) truth(now time.Time) TurnTruth {
 	truth := TurnTruth{
 		SpaceID: s.ID, ConversationID: c.ID, MessageID: t.ID, Agent: c.Agent,
 		UserID: t.userID, UserName: s.workspace.users[t.userID].UserName,
-		StartedAt: c.createdAt, AskedAt: t.askedAt, UpdatedAt: t.updatedAt, ChangedAt: t.changedAt,
-		AccessChangedAt: later(c.accessChanged, s.accessChanged),
-		Status:          t.status, Question: t.content.Question,
+		AskedAt: t.askedAt, UpdatedAt: t.updatedAt, ChangedAt: t.changedAt,
+		Status: t.status, Question: t.content.Question,
 		Private: c.withheld(), Deleted: c.deleted || t.deleted, Reachable: s.visible() && s.canManage,
 	}
 	if t.status == Completed {
-		truth.Answer, truth.Clarification = t.content.Answer, t.content.Clarification
+		truth.Answer = t.content.Answer
 	}
 	if t.status == Failed {
 		truth.Error, truth.ErrorType = t.failure()

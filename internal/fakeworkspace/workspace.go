@@ -33,14 +33,11 @@ const (
 
 // Options configure a workspace. The zero value is usable.
 type Options struct {
-	Now           func() time.Time // default time.Now
-	WorkspaceID   string
-	Token         string
-	ClientID      string
-	ClientSecret  string
-	TokenLifetime time.Duration // of an OAuth token; default one hour
-	Switches      Switches
-	Faults        Faults
+	Now         func() time.Time // default time.Now
+	WorkspaceID string
+	Token       string
+	Switches    Switches
+	Faults      Faults
 	// Number tells several workspaces apart: their ids differ, and so do those of all that they hold.
 	Number int
 	// RecordArrivals keeps the wall-clock time of every request.
@@ -83,9 +80,7 @@ func New(opts Options) *Workspace {
 		now:    opts.Now,
 		auth: authority{
 			personalToken: cmp.Or(opts.Token, DefaultToken),
-			clientID:      cmp.Or(opts.ClientID, DefaultClientID),
-			clientSecret:  cmp.Or(opts.ClientSecret, DefaultClientSecret),
-			lifetime:      cmp.Or(opts.TokenLifetime, time.Hour),
+			clientSecret:  DefaultClientSecret,
 			expiries:      map[string]time.Time{},
 		},
 		record:        recorder{keepArrivals: opts.RecordArrivals},

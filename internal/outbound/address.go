@@ -1,18 +1,14 @@
 package outbound
 
 import (
-	"errors"
 	"net/netip"
 	"slices"
 )
 
-// ErrRefused is in the chain of an error for an address that nothing may be sent to.
-var ErrRefused = errors.New("the address is refused")
-
+// refusal is the error for an address that nothing may be sent to.
 type refusal string
 
 func (r refusal) Error() string { return string(r) }
-func (refusal) Unwrap() error   { return ErrRefused }
 
 var (
 	thisNetwork = netip.MustParsePrefix("0.0.0.0/8")

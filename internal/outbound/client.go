@@ -74,7 +74,6 @@ type Reply struct {
 	Status int
 	Header http.Header
 	Body   []byte // the receiver's words: they may echo the URL or what was sent
-	Cut    bool   // the body went on past MaxReply
 }
 
 // Do sends a request once. An error means that no whole reply came; its text is fit to show and to log.
@@ -93,11 +92,11 @@ func (c *Client) Do(ctx context.Context, r Request) (Reply, error) {
 		return Reply{}, c.explain(r.URL, err)
 	}
 	defer resp.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(resp.Body, int64(c.MaxReply)+1))
+	body, err := io.ReadAll(io.LimitReader(resp.Body, int64(c.MaxReply)))
 	if err != nil {
 		return Reply{}, c.explain(r.URL, err)
 	}
-	return Reply{Status: resp.StatusCode, Header: resp.Header, Body: body[:min(len(body), c.MaxReply)], Cut: len(body) > c.MaxReply}, nil
+	return Reply{Status: resp.StatusCode, Header: resp.Header, Body: body}, nil
 }
 
 // failure words its cause anew, because net/http quotes a malformed reply, and that may be an echo of the request.

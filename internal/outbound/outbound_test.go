@@ -77,7 +77,7 @@ func TestTheResolvedAddressIsCheckedBeforeConnecting(t *testing.T) {
 		})
 		byName := strings.Replace(server.URL, "http://127.0.0.1", scheme+"://localhost", 1)
 		_, err := client.Do(t.Context(), Request{URL: mustParse(t, byName+secretPart)})
-		if !errors.Is(err, ErrRefused) || !strings.HasSuffix(err.Error(), ": not there") || reached.Load() {
+		if !errors.Is(err, refusal("not there")) || !strings.HasSuffix(err.Error(), ": not there") || reached.Load() {
 			t.Errorf("%s: got %v, reached %v; want the refusal", scheme, err, reached.Load())
 		}
 	}
@@ -98,9 +98,9 @@ func TestRedirectsAreNotFollowed(t *testing.T) {
 
 func TestAReplyIsReadUpToItsLimit(t *testing.T) {
 	server := serve(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Method, r.Header.Get("X-Key")) })
-	for limit, want := range map[int]string{5: "POSTa true", 7: "POSTabc false"} {
+	for limit, want := range map[int]string{5: "POSTa", 7: "POSTabc"} {
 		reply, err := NewClient(Options{MaxReply: limit}).Do(t.Context(), Request{URL: mustParse(t, server.URL), Header: http.Header{"X-Key": {"abc"}}})
-		if got := fmt.Sprintf("%s %v", reply.Body, reply.Cut); err != nil || reply.Err() != nil || got != want {
+		if got := string(reply.Body); err != nil || reply.Err() != nil || got != want {
 			t.Errorf("got %q, %v; want %q", got, err, want)
 		}
 	}

@@ -5,7 +5,6 @@ package pace
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync/atomic"
 	"time"
@@ -16,10 +15,6 @@ import (
 
 	"github.com/genietrail/genietrail/internal/pace/internal/db"
 )
-
-// ErrNoBudget says that no request may leave, because the shared budget could not be read. It is our failure, not
-// Databricks'.
-var ErrNoBudget = errors.New("draw from the request budget")
 
 // clockSlack is by how much two conversions of one time from the database's clock to ours may differ.
 const clockSlack = 5 * time.Millisecond
@@ -88,7 +83,7 @@ func (p *Pacer) draw(ctx context.Context) error {
 		drawn.next = time.Now().Add(drawn.next.Sub(now))
 	})
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrNoBudget, err)
+		return fmt.Errorf("draw from the request budget: %w", err)
 	}
 	p.grant = drawn
 	return nil

@@ -11,7 +11,7 @@ import (
 
 // The number of items on a page.
 const (
-	DefaultLimit = 100
+	defaultLimit = 100
 	MaxLimit     = 1000
 )
 
@@ -30,7 +30,7 @@ type List[T any] struct {
 // Size is the number of items asked for. Query for one more, so that Cut can tell whether a page follows.
 func (r Request) Size() int {
 	if r.Limit <= 0 {
-		return DefaultLimit
+		return defaultLimit
 	}
 	return min(r.Limit, MaxLimit)
 }

@@ -2,7 +2,6 @@ package table
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/genietrail/genietrail/connector"
 	"github.com/genietrail/genietrail/internal/jobs"
-	"github.com/genietrail/genietrail/internal/pace"
 	"github.com/genietrail/genietrail/sync/table/internal/db"
 )
 
@@ -36,7 +34,7 @@ func (r *reading) readAuditLog(ctx context.Context) error {
 	failure := r.client.AuditEvents(ctx, r.table.WarehouseID, workspaceID, from, func(events []connector.AuditEvent) error {
 		return r.storeEvents(ctx, events)
 	})
-	if failure != nil && (connector.CauseOf(failure) == "" || errors.Is(failure, pace.ErrNoBudget)) {
+	if failure != nil && connector.CauseOf(failure) == "" {
 		return failure
 	}
 	return r.inTx(ctx, func(_ pgx.Tx, q *db.Queries) (jobs.Progress, error) {

@@ -2,7 +2,6 @@ package table
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -64,7 +63,7 @@ func (s *Service) Step(ctx context.Context, step *jobs.Step, conn inventory.Conn
 	if failure == nil && step.Kind == Sync && r.table.AuditLog {
 		failure = r.readAuditLog(ctx)
 	}
-	if failure != nil && (connector.CauseOf(failure) == "" || errors.Is(failure, pace.ErrNoBudget)) {
+	if failure != nil && connector.CauseOf(failure) == "" {
 		return 0, failure
 	}
 	return 0, pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
