@@ -144,7 +144,7 @@ func (s *Service) Try(ctx context.Context, projectID string, in Input) (Trial, e
 		return Trial{}, err
 	}
 	for _, ids := range portions {
-		traces, err := s.Traces.ByID(ctx, ids)
+		traces, err := s.Traces.Outgoing(ctx, ids)
 		if err == nil {
 			slices.Reverse(traces)
 			err = s.tryOn(ctx, &trial, c, traces, run)

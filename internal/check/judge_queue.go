@@ -98,7 +98,7 @@ func (s *Service) RunJudges(ctx context.Context) error {
 const capReached = "The judge's daily cap was reached."
 
 func (s *Service) judgeOne(ctx context.Context, judge db.Judge, job db.ClaimJudgementsRow) error {
-	traces, err := s.Traces.ByID(ctx, []uuid.UUID{job.TraceID})
+	traces, err := s.Traces.Outgoing(ctx, []uuid.UUID{job.TraceID})
 	if err != nil || len(traces) == 0 {
 		return err
 	}

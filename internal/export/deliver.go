@@ -161,9 +161,9 @@ func (s *Service) due(ctx context.Context, d destination) ([]parcel, error) {
 	return parcels, nil
 }
 
-// pack loads traces in order and as the destination may see them, and takes those that have been deleted out of the backlog.
+// pack loads traces in order and as the destination may see them, and takes those that are deleted, or about to be, out of the backlog.
 func (s *Service) pack(ctx context.Context, d destination, ids []uuid.UUID, rows []db.DueExportsRow) ([]parcel, error) {
-	traces, err := s.Traces.ByID(ctx, ids)
+	traces, err := s.Traces.Outgoing(ctx, ids)
 	if err != nil {
 		return nil, err
 	}

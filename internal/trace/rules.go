@@ -124,17 +124,19 @@ func (s *Store) admit(ctx context.Context, tx pgx.Tx, batch Batch) (Batch, error
 		return Batch{}, err
 	}
 	erased, err := rules.erasedSpans(ctx, db.New(tx), batch)
-	allowed := func(traces []Trace) []Trace {
-		kept := make([]Trace, 0, len(traces))
-		for i := range traces {
-			if rules.Admits(&traces[i].Summary) && !slices.Contains(erased, traces[i].ID) {
-				kept = append(kept, traces[i])
-				rules.Conform(&kept[len(kept)-1])
-			}
+	return Batch{Added: rules.allowed(batch.Added, erased), Changed: rules.allowed(batch.Changed, erased)}, err
+}
+
+// allowed returns the traces that may be stored, in the form that they may have.
+func (r Rules) allowed(traces []Trace, erased []uuid.UUID) []Trace {
+	kept := make([]Trace, 0, len(traces))
+	for i := range traces {
+		if r.Admits(&traces[i].Summary) && !slices.Contains(erased, traces[i].ID) {
+			kept = append(kept, traces[i])
+			r.Conform(&kept[len(kept)-1])
 		}
-		return kept
 	}
-	return Batch{Added: allowed(batch.Added), Changed: allowed(batch.Changed)}, err
+	return kept
 }
 
 // erasedSpans notes the batch's turns from spans that name an erased person, and returns those that were noted before.

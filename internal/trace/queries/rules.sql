@@ -8,7 +8,8 @@ SELECT pg_advisory_xact_lock('erasures'::regclass::oid::bigint);
 SELECT (EXISTS (SELECT FROM privacy_settings) OR EXISTS (SELECT FROM erasures))::boolean;
 
 -- name: ListProjectRules :many
-SELECT project_id, mask_sensitive, horizon(expired_before, retention_seconds, sqlc.arg(now)::timestamptz)::timestamptz AS kept_from,
+SELECT project_id, mask_sensitive, follow_deletions,
+       horizon(expired_before, retention_seconds, sqlc.arg(now)::timestamptz)::timestamptz AS kept_from,
        horizon(rows_expired_before, rows_retention_seconds, sqlc.arg(now)::timestamptz)::timestamptz AS rows_from
 FROM privacy_settings;
 

@@ -151,16 +151,18 @@ func (q *Queries) ListExpiredSpaces(ctx context.Context) ([]ListExpiredSpacesRow
 }
 
 const listProjectRules = `-- name: ListProjectRules :many
-SELECT project_id, mask_sensitive, horizon(expired_before, retention_seconds, $1::timestamptz)::timestamptz AS kept_from,
+SELECT project_id, mask_sensitive, follow_deletions,
+       horizon(expired_before, retention_seconds, $1::timestamptz)::timestamptz AS kept_from,
        horizon(rows_expired_before, rows_retention_seconds, $1::timestamptz)::timestamptz AS rows_from
 FROM privacy_settings
 `
 
 type ListProjectRulesRow struct {
-	ProjectID     string
-	MaskSensitive bool
-	KeptFrom      time.Time
-	RowsFrom      time.Time
+	ProjectID       string
+	MaskSensitive   bool
+	FollowDeletions bool
+	KeptFrom        time.Time
+	RowsFrom        time.Time
 }
 
 func (q *Queries) ListProjectRules(ctx context.Context, now time.Time) ([]ListProjectRulesRow, error) {
@@ -175,6 +177,7 @@ func (q *Queries) ListProjectRules(ctx context.Context, now time.Time) ([]ListPr
 		if err := rows.Scan(
 			&i.ProjectID,
 			&i.MaskSensitive,
+			&i.FollowDeletions,
 			&i.KeptFrom,
 			&i.RowsFrom,
 		); err != nil {
