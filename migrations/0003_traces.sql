@@ -173,10 +173,10 @@ CREATE TABLE erasures (
     caveat    text NOT NULL
 );
 
--- Erased turns that came as spans. A span that is read again, or late, may not say whose it is.
+-- Erased turns that came as spans, since a span that is read again, or late, may not say whose it is. Other turns are here while held.
 CREATE TABLE erased_traces (
     trace_id uuid PRIMARY KEY,
-    -- Its first spans were stored before one named the person, and are still to be deleted.
+    -- It was stored before its source named the person, and is still to be deleted.
     held     boolean NOT NULL
 );
 CREATE INDEX erased_traces_held ON erased_traces (trace_id) WHERE held;

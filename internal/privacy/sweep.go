@@ -28,7 +28,7 @@ func (s *Service) Sweep(ctx context.Context) error {
 	return failures
 }
 
-// deleteHeld deletes the turns whose first spans were stored before a later one named an erased person.
+// deleteHeld deletes the turns that were stored before their source named an erased person as the asker.
 func (s *Service) deleteHeld(ctx context.Context) error {
 	if held, err := db.New(s.Pool).HeldErasedTraces(ctx, 1); err != nil || len(held) == 0 {
 		return err

@@ -123,7 +123,7 @@ func (s *Store) admit(ctx context.Context, tx pgx.Tx, batch Batch) (Batch, error
 	if err != nil {
 		return Batch{}, err
 	}
-	erased, err := rules.erasedSpans(ctx, db.New(tx), batch)
+	erased, err := rules.noteErased(ctx, db.New(tx), batch)
 	return Batch{Added: rules.allowed(batch.Added, erased), Changed: rules.allowed(batch.Changed, erased)}, err
 }
 
@@ -139,24 +139,28 @@ func (r Rules) allowed(traces []Trace, erased []uuid.UUID) []Trace {
 	return kept
 }
 
-// erasedSpans notes the batch's turns from spans that name an erased person, and returns those that were noted before.
-func (r Rules) erasedSpans(ctx context.Context, q *db.Queries, batch Batch) ([]uuid.UUID, error) {
+// noteErased notes the batch's turns that name an erased person, and returns those that were noted before. A turn may have
+// been stored before its source said who asked, and a later span of it may not say so again.
+func (r Rules) noteErased(ctx context.Context, q *db.Queries, batch Batch) ([]uuid.UUID, error) {
 	if len(r.erased) == 0 {
 		return nil, nil
 	}
-	var named, others []uuid.UUID
+	var named, namedSpans, otherSpans []uuid.UUID
 	for _, t := range slices.Concat(batch.Added, batch.Changed) {
-		if t.Telemetry != nil && r.erases(&t.Summary) {
+		switch erased := r.erases(&t.Summary); {
+		case erased && t.Telemetry != nil:
+			named, namedSpans = append(named, t.ID), append(namedSpans, t.ID)
+		case erased:
 			named = append(named, t.ID)
-		} else if t.Telemetry != nil {
-			others = append(others, t.ID)
+		case t.Telemetry != nil:
+			otherSpans = append(otherSpans, t.ID)
 		}
 	}
-	if len(named)+len(others) == 0 {
+	if len(named)+len(otherSpans) == 0 {
 		return nil, nil
 	}
-	if err := q.AddErasedTraces(ctx, named); err != nil {
+	if err := q.AddErasedTraces(ctx, named, namedSpans); err != nil {
 		return nil, err
 	}
-	return q.ListErasedTraces(ctx, others)
+	return q.ListErasedTraces(ctx, otherSpans)
 }

@@ -24,10 +24,13 @@ SELECT trace_id FROM erased_traces WHERE trace_id = ANY (@ids::uuid[]);
 
 -- name: AddErasedTraces :exec
 INSERT INTO erased_traces (trace_id, held)
-SELECT e.id, EXISTS (SELECT FROM traces t WHERE t.id = e.id) FROM unnest(@ids::uuid[]) AS e (id) ORDER BY 1
+SELECT e.id, t.id IS NOT NULL FROM unnest(@ids::uuid[]) AS e (id) LEFT JOIN traces t ON t.id = e.id
+WHERE t.id IS NOT NULL OR e.id = ANY (@span_ids::uuid[]) ORDER BY 1
 ON CONFLICT DO NOTHING;
 
 -- name: NoteErased :exec
+WITH done AS (
+    DELETE FROM erased_traces e USING traces t WHERE t.id = e.trace_id AND t.id = ANY (@ids::uuid[]) AND t.space_id IS NOT NULL)
 INSERT INTO erased_traces (trace_id, held)
 SELECT id, false FROM traces WHERE id = ANY (@ids::uuid[]) AND space_id IS NULL
 ON CONFLICT (trace_id) DO UPDATE SET held = false;

@@ -12,12 +12,13 @@ import (
 
 const addErasedTraces = `-- name: AddErasedTraces :exec
 INSERT INTO erased_traces (trace_id, held)
-SELECT e.id, EXISTS (SELECT FROM traces t WHERE t.id = e.id) FROM unnest($1::uuid[]) AS e (id) ORDER BY 1
+SELECT e.id, t.id IS NOT NULL FROM unnest($1::uuid[]) AS e (id) LEFT JOIN traces t ON t.id = e.id
+WHERE t.id IS NOT NULL OR e.id = ANY ($2::uuid[]) ORDER BY 1
 ON CONFLICT DO NOTHING
 `
 
-func (q *Queries) AddErasedTraces(ctx context.Context, ids []uuid.UUID) error {
-	_, err := q.db.Exec(ctx, addErasedTraces, ids)
+func (q *Queries) AddErasedTraces(ctx context.Context, ids []uuid.UUID, spanIds []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, addErasedTraces, ids, spanIds)
 	return err
 }
 
@@ -201,6 +202,8 @@ func (q *Queries) LockRules(ctx context.Context) error {
 }
 
 const noteErased = `-- name: NoteErased :exec
+WITH done AS (
+    DELETE FROM erased_traces e USING traces t WHERE t.id = e.trace_id AND t.id = ANY ($1::uuid[]) AND t.space_id IS NOT NULL)
 INSERT INTO erased_traces (trace_id, held)
 SELECT id, false FROM traces WHERE id = ANY ($1::uuid[]) AND space_id IS NULL
 ON CONFLICT (trace_id) DO UPDATE SET held = false
