@@ -236,7 +236,7 @@ func TestNoWriteInFlightOutlivesAnErasure(t *testing.T) {
 			waits, erased = true, make(chan error)
 			close(erased)
 		default:
-			s.Must(s.Pool.QueryRow(s.Ctx, "SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory')").Scan(&waits))
+			waits = s.someoneWaits()
 		}
 	}
 	s.Must(writesBefore.Commit(s.Ctx))

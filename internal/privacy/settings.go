@@ -85,6 +85,9 @@ func unlessZero(t time.Time) *time.Time {
 
 // StartProject gives a new project the settings for new projects.
 func StartProject(ctx context.Context, tx pgx.Tx, projectID string) error {
+	if err := trace.HoldRules(ctx, tx); err != nil {
+		return err
+	}
 	if err := db.New(tx).StartProject(ctx, projectID); err != nil {
 		return fmt.Errorf("give a project its privacy settings: %w", err)
 	}
@@ -169,18 +172,22 @@ func (s *Service) Apply(ctx context.Context, tx pgx.Tx, c Change) (Effect, error
 	if c.DryRun {
 		return effect, nil
 	}
-	if c.NewProjects {
-		update.ProjectIds = append(update.ProjectIds, newProjects)
-	}
-	return effect, s.save(ctx, tx, update)
+	return effect, s.save(ctx, tx, c, update)
 }
 
-func (s *Service) save(ctx context.Context, tx pgx.Tx, update db.UpdateSettingsParams) error {
+// save chooses the projects again: one may have been made while the losses were counted, which is too slow to do under the lock.
+func (s *Service) save(ctx context.Context, tx pgx.Tx, c Change, update db.UpdateSettingsParams) (err error) {
 	if err := trace.Lock(ctx, tx); err != nil {
 		return err
 	}
+	if update.ProjectIds, err = s.chosen(ctx, tx, c); err != nil {
+		return err
+	}
+	if c.NewProjects {
+		update.ProjectIds = append(update.ProjectIds, newProjects)
+	}
 	update.Now = s.Now()
-	err := db.New(tx).AddSettings(ctx, update.ProjectIds)
+	err = db.New(tx).AddSettings(ctx, update.ProjectIds)
 	if err == nil {
 		err = db.New(tx).UpdateSettings(ctx, update)
 	}

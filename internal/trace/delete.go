@@ -35,6 +35,14 @@ func Lock(ctx context.Context, tx pgx.Tx) error {
 	return nil
 }
 
+// HoldRules keeps the Rules as they are until tx ends.
+func HoldRules(ctx context.Context, tx pgx.Tx) error {
+	if err := db.New(tx).ShareRules(ctx); err != nil {
+		return fmt.Errorf("wait for a change of the privacy rules: %w", err)
+	}
+	return nil
+}
+
 // Delete deletes traces and all that is derived from them. It is the only way in which one is deleted. The caller holds Lock.
 func (s *Store) Delete(ctx context.Context, tx pgx.Tx, ids []uuid.UUID, cause Cause) error {
 	if len(ids) == 0 {

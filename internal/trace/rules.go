@@ -116,7 +116,7 @@ func (s *Store) admit(ctx context.Context, tx pgx.Tx, batch Batch) (Batch, error
 	if len(batch.Added)+len(batch.Changed) == 0 {
 		return Batch{}, nil
 	}
-	if err := db.New(tx).ShareRules(ctx); err != nil {
+	if err := HoldRules(ctx, tx); err != nil {
 		return Batch{}, err
 	}
 	rules, err := s.rulesIn(ctx, tx)
