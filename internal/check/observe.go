@@ -45,6 +45,9 @@ func (s *Service) observe(ctx context.Context, tx pgx.Tx, batch trace.Batch) err
 	if err := insert(ctx, tx, entries[:len(batch.Added)], checks); err != nil {
 		return err
 	}
+	if err := dropOrphanedMarks(ctx, tx, batch.Changed); err != nil {
+		return err
+	}
 	if _, err := update(ctx, tx, entries[len(batch.Added):], checks, true); err != nil {
 		return err
 	}

@@ -22,12 +22,7 @@ func forget(ctx context.Context, tx pgx.Tx, ids []uuid.UUID) error {
 
 // dropReasons takes from the judges' verdicts what they said of rows that have expired.
 func dropReasons(ctx context.Context, tx pgx.Tx, traces []trace.Trace) error {
-	var ids []uuid.UUID
-	for i := range traces {
-		if traces[i].RowsExpired {
-			ids = append(ids, traces[i].ID)
-		}
-	}
+	ids := idsWhere(traces, func(t *trace.Trace) bool { return t.RowsExpired })
 	if ids == nil {
 		return nil
 	}
@@ -35,6 +30,27 @@ func dropReasons(ctx context.Context, tx pgx.Tx, traces []trace.Trace) error {
 		return fmt.Errorf("drop the judges' reasons: %w", err)
 	}
 	return nil
+}
+
+// dropOrphanedMarks deletes the review marks of questions that masking has reworded. Nobody could see or delete their notes.
+func dropOrphanedMarks(ctx context.Context, tx pgx.Tx, traces []trace.Trace) error {
+	ids := idsWhere(traces, func(t *trace.Trace) bool { return t.Masked })
+	if ids == nil {
+		return nil
+	}
+	if err := db.New(tx).DropOrphanedMarks(ctx, ids); err != nil {
+		return fmt.Errorf("drop the review marks of masked questions: %w", err)
+	}
+	return nil
+}
+
+func idsWhere(traces []trace.Trace, chosen func(*trace.Trace) bool) (ids []uuid.UUID) {
+	for i := range traces {
+		if chosen(&traces[i]) {
+			ids = append(ids, traces[i].ID)
+		}
+	}
+	return ids
 }
 
 // whyAltered says what we ourselves have removed that could be a figure's source, or nothing.

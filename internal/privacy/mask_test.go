@@ -1,6 +1,7 @@
 package privacy_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -60,4 +61,22 @@ func TestMaskedValuesAreNowhereAndARereadChangesNothing(t *testing.T) {
 			equal(t, "grounded_numbers where nothing was masked", s.result(wrong, check.GroundedNumbers).Verdict, check.Fail)
 		})
 	}
+}
+
+func TestMaskingLeavesNoReviewNoteBehindItsQuestion(t *testing.T) {
+	const address = "customer.zed@shop.example"
+	s := newScene(t)
+	turns := map[string]*fake.Turn{address: s.ask(time.Hour, exchange(address)), secret: s.ask(time.Hour, exchange("oak"))}
+	for _, turn := range turns {
+		turn.Rate(fake.Down, "Ask "+address)
+	}
+	s.connect()
+	for note, turn := range turns {
+		stored := s.Trace(turn)
+		_, err := s.App.MarkHandled(s.Ctx, s.Admin, stored.ProjectID, fmt.Sprint(stored.QuestionKey), note)
+		s.Must(err)
+	}
+	s.change(privacy.Change{AllProjects: true, MaskSensitive: new(true)})
+	s.holdsNone(address)
+	equal(t, "where the note on an unchanged question is", s.holding(secret), []string{"review_marks"})
 }

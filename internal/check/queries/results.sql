@@ -77,3 +77,9 @@ WITH marks AS (
     WHERE EXISTS (SELECT FROM unnest(b.trace_ids) AS waiting WHERE waiting = ANY (sqlc.arg(trace_ids)::uuid[]))
 )
 DELETE FROM check_results r WHERE r.trace_id = ANY (sqlc.arg(trace_ids)::uuid[]);
+
+-- name: DropOrphanedMarks :exec
+-- The traces have been written anew, and their findings still have the keys of their questions as they were.
+DELETE FROM review_marks m
+WHERE (m.project_id, m.question_key) IN (SELECT f.project_id, f.question_key FROM findings f WHERE f.trace_id = ANY (sqlc.arg(trace_ids)::uuid[]))
+  AND NOT EXISTS (SELECT FROM traces t WHERE t.project_id = m.project_id AND t.question_key = m.question_key);

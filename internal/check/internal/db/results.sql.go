@@ -115,6 +115,18 @@ func (q *Queries) DeleteBacklog(ctx context.Context, id int64) error {
 	return err
 }
 
+const dropOrphanedMarks = `-- name: DropOrphanedMarks :exec
+DELETE FROM review_marks m
+WHERE (m.project_id, m.question_key) IN (SELECT f.project_id, f.question_key FROM findings f WHERE f.trace_id = ANY ($1::uuid[]))
+  AND NOT EXISTS (SELECT FROM traces t WHERE t.project_id = m.project_id AND t.question_key = m.question_key)
+`
+
+// The traces have been written anew, and their findings still have the keys of their questions as they were.
+func (q *Queries) DropOrphanedMarks(ctx context.Context, traceIds []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, dropOrphanedMarks, traceIds)
+	return err
+}
+
 const forgetResults = `-- name: ForgetResults :exec
 WITH marks AS (
     DELETE FROM review_marks m
