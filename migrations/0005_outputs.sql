@@ -51,6 +51,14 @@ CREATE TABLE check_backlog (
     due_at    timestamptz NOT NULL
 );
 
+-- The conversations from which a turn was deleted, where the turns that stay would not show it.
+CREATE TABLE thinned_conversations (
+    -- A hash of the conversation's id.
+    key       bigint PRIMARY KEY,
+    -- When the first of the deleted turns was asked.
+    lost_from timestamptz NOT NULL
+);
+
 -- How far a run over history has got.
 CREATE TABLE check_run_cursors (
     run_id      text PRIMARY KEY REFERENCES runs ON DELETE CASCADE,

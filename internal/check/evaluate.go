@@ -12,9 +12,10 @@ import (
 // subject is a trace with what the checks need to know of the turns around it.
 type subject struct {
 	*trace.Trace
-	earlier    []*trace.Trace // loaded only when the trace's own rows do not explain its figures
-	rephrasing *asking
-	numbers    *Result // what checking its figures gave, if the earlier turns cannot change that
+	earlier      []*trace.Trace // loaded only when the trace's own rows do not explain its figures
+	lacksEarlier bool           // and with them, whether there were more
+	rephrasing   *asking
+	numbers      *Result // what checking its figures gave, if the earlier turns cannot change that
 }
 
 func (t *subject) lacks(parts ...trace.Part) bool {
@@ -118,6 +119,9 @@ func needsEarlierTurns(t *subject, result Result) bool {
 
 func (s *Service) addEarlierTurns(ctx context.Context, t *subject) error {
 	turns, err := s.Traces.InConversation(ctx, t.WorkspaceID, optional.OrZero(t.SpaceID), t.ConversationID)
+	if err != nil {
+		return err
+	}
 	for i := range turns {
 		if turn := &turns[i]; turn.OccurredAt.Before(t.OccurredAt) {
 			if !t.Private { // viewers see this verdict, so it may not rest on private rows
@@ -126,6 +130,7 @@ func (s *Service) addEarlierTurns(ctx context.Context, t *subject) error {
 			t.earlier = append(t.earlier, turn)
 		}
 	}
+	t.lacksEarlier, err = s.lacksEarlierTurn(ctx, &t.Summary, turns)
 	return err
 }
 

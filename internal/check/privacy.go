@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -15,6 +16,9 @@ const evidenceExpired = "The evidence may have quoted the rows, and expired with
 
 func forget(ctx context.Context, tx pgx.Tx, ids []uuid.UUID) error {
 	if _, err := db.New(tx).LockResults(ctx, ids); err != nil { // in the order in which all others lock them
+		return err
+	}
+	if err := db.New(tx).NoteThinned(ctx, ids); err != nil {
 		return err
 	}
 	return db.New(tx).ForgetResults(ctx, ids)
@@ -53,8 +57,23 @@ func idsWhere(traces []trace.Trace, chosen func(*trace.Trace) bool) (ids []uuid.
 	return ids
 }
 
-// whyAltered says what we ourselves have removed that could be a figure's source, or nothing.
+// lacksEarlierTurn reports whether a turn before t was deleted or never imported, given those that its conversation has.
+func (s *Service) lacksEarlierTurn(ctx context.Context, t *trace.Summary, stored []trace.Trace) (bool, error) {
+	if t.FollowUp && !slices.ContainsFunc(stored, func(turn trace.Trace) bool { return !turn.FollowUp }) {
+		return true, nil
+	}
+	lost, err := db.New(s.Pool).LostTurnBefore(ctx, t.ConversationID, t.OccurredAt)
+	if err != nil {
+		return false, fmt.Errorf("look for a conversation's deleted turns: %w", err)
+	}
+	return lost, nil
+}
+
+// whyAltered says what we ourselves have removed or left out that could be a figure's source, or nothing.
 func (t *subject) whyAltered() string {
+	if t.lacksEarlier {
+		return "A figure has no source, but it may come from an earlier turn that is not held."
+	}
 	for _, turn := range append([]*trace.Trace{t.Trace}, t.earlier...) {
 		switch {
 		case turn.RowsExpired:

@@ -83,3 +83,16 @@ DELETE FROM check_results r WHERE r.trace_id = ANY (sqlc.arg(trace_ids)::uuid[])
 DELETE FROM review_marks m
 WHERE (m.project_id, m.question_key) IN (SELECT f.project_id, f.question_key FROM findings f WHERE f.trace_id = ANY (sqlc.arg(trace_ids)::uuid[]))
   AND NOT EXISTS (SELECT FROM traces t WHERE t.project_id = m.project_id AND t.question_key = m.question_key);
+
+-- name: NoteThinned :exec
+-- A space's conversation that has lost its opening turn shows that by itself, and a call without a conversation has no later turns.
+INSERT INTO thinned_conversations AS c (key, lost_from)
+SELECT hashtextextended(t.conversation_id COLLATE "C", 0), min(t.occurred_at) FROM traces t
+WHERE t.id = ANY (sqlc.arg(trace_ids)::uuid[]) AND CASE WHEN t.space_id IS NULL THEN t.conversation_id <> t.message_id ELSE t.follow_up AND (
+    SELECT NOT o.follow_up AND o.id <> ALL (sqlc.arg(trace_ids)::uuid[]) FROM traces o
+    WHERE o.conversation_id = t.conversation_id ORDER BY o.follow_up LIMIT 1) END
+GROUP BY 1
+ON CONFLICT (key) DO UPDATE SET lost_from = least(c.lost_from, excluded.lost_from);
+
+-- name: LostTurnBefore :one
+SELECT EXISTS (SELECT FROM thinned_conversations WHERE key = hashtextextended(sqlc.arg(conversation_id)::text COLLATE "C", 0) AND lost_from <= @at);

@@ -229,6 +229,17 @@ func (q *Queries) LockResults(ctx context.Context, traceIds []uuid.UUID) ([]Lock
 	return items, nil
 }
 
+const lostTurnBefore = `-- name: LostTurnBefore :one
+SELECT EXISTS (SELECT FROM thinned_conversations WHERE key = hashtextextended($1::text COLLATE "C", 0) AND lost_from <= $2)
+`
+
+func (q *Queries) LostTurnBefore(ctx context.Context, conversationID string, at time.Time) (bool, error) {
+	row := q.db.QueryRow(ctx, lostTurnBefore, conversationID, at)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const neighbours = `-- name: Neighbours :many
 SELECT a.id, a.occurred_at, a.question, b.id AS other_id, b.occurred_at AS other_at, b.question AS other_question,
        (a.conversation_id = b.conversation_id)::boolean AS same_conversation
@@ -324,6 +335,22 @@ func (q *Queries) NewestTraces(ctx context.Context, arg NewestTracesParams) ([]N
 		return nil, err
 	}
 	return items, nil
+}
+
+const noteThinned = `-- name: NoteThinned :exec
+INSERT INTO thinned_conversations AS c (key, lost_from)
+SELECT hashtextextended(t.conversation_id COLLATE "C", 0), min(t.occurred_at) FROM traces t
+WHERE t.id = ANY ($1::uuid[]) AND CASE WHEN t.space_id IS NULL THEN t.conversation_id <> t.message_id ELSE t.follow_up AND (
+    SELECT NOT o.follow_up AND o.id <> ALL ($1::uuid[]) FROM traces o
+    WHERE o.conversation_id = t.conversation_id ORDER BY o.follow_up LIMIT 1) END
+GROUP BY 1
+ON CONFLICT (key) DO UPDATE SET lost_from = least(c.lost_from, excluded.lost_from)
+`
+
+// A space's conversation that has lost its opening turn shows that by itself, and a call without a conversation has no later turns.
+func (q *Queries) NoteThinned(ctx context.Context, traceIds []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, noteThinned, traceIds)
+	return err
 }
 
 const saveCursor = `-- name: SaveCursor :exec
