@@ -1,4 +1,4 @@
-// Package access knows who is calling: tokens, console sessions, and the log of what admins did.
+// Package access knows who is calling: tokens, console sessions, and the log of changes and exports.
 package access
 
 import (

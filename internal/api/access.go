@@ -42,7 +42,7 @@ func (s *server) accessRoutes() {
 			return s.app.RevokeSQLLogin(ctx, caller)
 		})
 
-	serveJSON(s, route{pattern: "GET /audit-log", summary: "List what admins did"},
+	serveJSON(s, route{pattern: "GET /audit-log", summary: "List changes and exports"},
 		func(ctx context.Context, caller access.Caller, in *page.Request) (page.List[access.AuditEntry], error) {
 			return s.app.AuditLog(ctx, caller, *in)
 		})

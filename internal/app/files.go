@@ -5,10 +5,15 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
+	"maps"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
 	"go.uber.org/zap"
 
 	"github.com/genietrail/genietrail/internal/access"
@@ -47,17 +52,38 @@ func (a *App) ExportTraces(ctx context.Context, caller access.Caller, filter tra
 	if _, err := a.Traces(ctx, caller, filter, page.Request{Limit: 1}); err != nil {
 		return File{}, err
 	}
+	var file File
 	switch strings.ToLower(strings.TrimSpace(format)) {
 	case "", "jsonl", "ndjson":
-		return File{"traces.jsonl", "application/x-ndjson", func(ctx context.Context, out io.Writer) error {
+		file = File{"traces.jsonl", "application/x-ndjson", func(ctx context.Context, out io.Writer) error {
 			return a.writeLines(ctx, caller, filter, out)
-		}, a.log}, nil
+		}, a.log}
 	case "csv":
-		return File{"traces.csv", "text/csv; charset=utf-8", func(ctx context.Context, out io.Writer) error {
+		file = File{"traces.csv", "text/csv; charset=utf-8", func(ctx context.Context, out io.Writer) error {
 			return a.writeSheet(ctx, caller, filter, out)
-		}, a.log}, nil
+		}, a.log}
+	default:
+		return File{}, problem.Invalid("format", "write jsonl or csv")
 	}
-	return File{}, problem.Invalid("format", "write jsonl or csv")
+	return file, a.auditRead(ctx, caller, exportOf(file.name, filter))
+}
+
+// auditRead enters a read in bulk in the audit log. It comes before anything is handed over.
+func (a *App) auditRead(ctx context.Context, caller access.Caller, deed access.Deed) error {
+	return pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error { return a.access.Audit(ctx, tx, caller, deed) })
+}
+
+// exportOf names each filter, and gives the values of those that say where and when. The others may hold a person or a
+// phrase, and no erasure reaches the audit log.
+func exportOf(what string, filter trace.Filter) access.Deed {
+	values, _ := url.ParseQuery(filter.Encode()) // it was encoded just now
+	names := slices.Sorted(maps.Keys(values))
+	for i, name := range names {
+		if slices.Contains([]string{"source", "workspace_id", "project_id", "space_id", "from", "to"}, name) {
+			names[i] = fmt.Sprintf("%s=%.64s", name, strings.TrimSpace(values.Get(name)))
+		}
+	}
+	return access.Deed{Action: "traces.export", Detail: what + ", filters: " + cmp.Or(strings.Join(names, " "), "none")}
 }
 
 func (a *App) writeLines(ctx context.Context, caller access.Caller, filter trace.Filter, out io.Writer) error {
@@ -98,6 +124,14 @@ func (a *App) writeSheet(ctx context.Context, caller access.Caller, filter trace
 // BenchmarkQuestions returns questions with their SQL in the shape of a Genie space's benchmarks: those of the given
 // traces, or else of all that the filter selects and that ran a query.
 func (a *App) BenchmarkQuestions(ctx context.Context, caller access.Caller, traceIDs []string, filter trace.Filter) (export.Benchmarks, error) {
+	file, err := a.benchmarks(ctx, caller, traceIDs, filter)
+	if err != nil {
+		return export.Benchmarks{}, err
+	}
+	return file, a.auditRead(ctx, caller, exportOf(fmt.Sprint("benchmark questions ", len(file.Benchmarks.Questions)), filter))
+}
+
+func (a *App) benchmarks(ctx context.Context, caller access.Caller, traceIDs []string, filter trace.Filter) (export.Benchmarks, error) {
 	if len(traceIDs) == 0 {
 		return a.filteredBenchmarks(ctx, caller, filter)
 	}

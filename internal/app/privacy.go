@@ -72,7 +72,7 @@ func (a *App) ExportPerson(ctx context.Context, caller access.Caller, user strin
 	if err != nil {
 		return File{}, err
 	}
-	err = a.change(ctx, caller, access.Deed{Action: "person.export", Detail: extent(person)}, func(pgx.Tx, *access.Deed) error { return nil })
+	err = a.auditRead(ctx, caller, access.Deed{Action: "person.export", Detail: extent(person)})
 	return File{"person.jsonl", "application/x-ndjson", func(ctx context.Context, out io.Writer) error {
 		return a.writePerson(ctx, caller, person, out)
 	}, a.log}, err
