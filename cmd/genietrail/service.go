@@ -114,7 +114,7 @@ func (s *service) run(ctx context.Context, cfg serviceConfig, listener endpoint)
 
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.app.Run(running) })
-	group.Go(func() error { return s.app.WatchKey(running) })
+	group.Go(func() error { return s.app.Watch(running) })
 	group.Go(func() error { return serveHTTP(running, listener, listener.noteClient(mux), cfg.log) })
 	group.Go(func() error { return cfg.alongside(running, s) })
 	return group.Wait()

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"go.uber.org/zap"
@@ -98,17 +97,4 @@ func (a *App) holdKey(ctx context.Context, tx pgx.Tx) error {
 		return problem.Conflict(keyReplaced)
 	}
 	return err
-}
-
-// WatchKey returns an error when another process has replaced the key, for this one can then open no secret. It waits
-// out a database that is down.
-func (a *App) WatchKey(ctx context.Context) error {
-	for !errors.Is(a.key.Check(ctx, a.pool), secret.ErrOtherKey) {
-		select {
-		case <-time.After(time.Second):
-		case <-ctx.Done():
-			return nil
-		}
-	}
-	return errors.New(keyReplaced)
 }

@@ -188,7 +188,7 @@ func TestReplicaOnTheOldKeyStoresNoSecretAndStops(t *testing.T) {
 	_, channel := stale.CreateAlertChannel(k.Ctx, k.Admin, k.channelInput())
 	_, destination := stale.CreateDestination(k.Ctx, k.Admin, k.destinationInput())
 	_, judge := stale.SetJudge(k.Ctx, k.Admin, check.JudgeInput{APIKey: new("another")})
-	for _, err := range []error{connection, channel, destination, judge, stale.WatchKey(k.Ctx)} {
+	for _, err := range []error{connection, channel, destination, judge, stale.Watch(k.Ctx)} {
 		if err == nil || !strings.Contains(err.Error(), "restart this replica") {
 			t.Errorf("the replica on the old key gave %v", err)
 		}
