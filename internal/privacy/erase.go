@@ -112,21 +112,25 @@ func (s *Service) dropComments(ctx context.Context, p Person) (turns int, err er
 }
 
 // FollowUp runs an erasure again once a look-up or a span has linked the person to an id or an address that it did not know.
+// If that was erased too, the later erasure takes over the earlier.
 func (s *Service) FollowUp(ctx context.Context) error {
 	erasures, err := db.New(s.Pool).ListErasures(ctx)
 	if err != nil || len(erasures) == 0 {
 		return err
 	}
-	erased := map[trace.Digest]string{}
+	erased := map[trace.Digest]db.Erasure{}
 	for _, erasure := range erasures {
-		erased[trace.Digest(erasure.Digest)] = erasure.ID
+		erased[trace.Digest(erasure.Digest)] = erasure
 	}
 	askers, err := db.New(s.Pool).ListAskers(ctx)
 	for i := 0; i < len(askers) && err == nil; i++ {
-		byID, byAddress := erased[trace.DigestOf(askers[i].UserID)], erased[trace.DigestOf(askers[i].Name)]
-		if trace.IsAddress(askers[i].Name) && (byID == "") != (byAddress == "") {
+		later, other := erased[trace.DigestOf(askers[i].UserID)], erased[trace.DigestOf(askers[i].Name)]
+		if other.ErasedAt.After(later.ErasedAt) {
+			later, other = other, later
+		}
+		if trace.IsAddress(askers[i].Name) && later.ID != other.ID {
 			err = pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-				_, err := s.queue(ctx, tx, byID+byAddress)
+				_, err := s.queue(ctx, tx, later.ID)
 				return err
 			})
 		}

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	fake "github.com/genietrail/genietrail/internal/fakeworkspace"
 	"github.com/genietrail/genietrail/inventory"
 )
 
@@ -38,4 +39,23 @@ func TestATurnThatNamesItsAskerLateIsErased(t *testing.T) {
 	s.Clock.Advance(time.Second)
 	s.Await(s.App.Sync(s.Ctx, s.Admin, s.ConnectionID, "", true))
 	s.holdsNone(secret, stored.ID.String())
+}
+
+func TestTwoErasuresThatTurnOutToBeOfOnePersonReachAsFarAsTheLater(t *testing.T) {
+	s := newScene(t)
+	s.addAna()
+	s.Workspace.SetSwitches(fake.Switches{SCIMStatus: http.StatusForbidden})
+	s.ask(time.Hour, byAna(secret))
+	s.table.Write(s.byAddress()...)
+	s.connect()
+	s.erase(fmt.Sprint(anaID))
+	s.Clock.Advance(time.Hour)
+	s.ask(time.Minute, byAna(secret))
+	s.readAll()
+	s.erase(anaAddress)
+	equal(t, "turns while nothing links the two", len(s.Traces()), 1)
+	s.Workspace.SetSwitches(fake.Switches{})
+	s.Pass(2 * day)
+	s.readAll()
+	s.holdsNone(secret, anaAddress)
 }
