@@ -80,3 +80,13 @@ func TestMaskingLeavesNoReviewNoteBehindItsQuestion(t *testing.T) {
 	s.holdsNone(address)
 	equal(t, "where the note on an unchanged question is", s.holding(secret), []string{"review_marks"})
 }
+
+func TestCitationsAreMasked(t *testing.T) {
+	const address = "customer.zed@shop.example"
+	s := newScene(t)
+	s.table.Write(s.Workspace.GenieOne(fake.TracedTurn{At: s.Clock.Ago(time.Hour), Question: "Riders", Cites: []string{"/Users/" + address + "/riders"}})...)
+	s.connect()
+	equal(t, "where the address is", s.holding(address), []string{"trace_steps"})
+	s.change(privacy.Change{AllProjects: true, MaskSensitive: new(true)})
+	s.holdsNone(address)
+}

@@ -24,6 +24,11 @@ func (t *Trace) mask() (changed bool) {
 			}
 		})
 	}
+	if t.Telemetry != nil {
+		for i, citation := range t.Telemetry.Citations { // a path in a workspace holds its owner's address
+			t.Telemetry.Citations[i].Identifier = edit(citation.Identifier)
+		}
+	}
 	editJSON := func(raw json.RawMessage) json.RawMessage {
 		return json.RawMessage(note(string(raw), sensitive.MaskJSON(string(raw))))
 	}
