@@ -27,7 +27,7 @@ type KeyChange struct {
 
 // KeyOutcome is what became of the stored secrets at the start. It is zero if the database had the key already.
 type KeyOutcome struct {
-	Rotated, Dropped bool
+	Rotated bool
 	// Secrets counts them, for people.
 	Secrets string
 }
@@ -74,7 +74,7 @@ func (a *App) dropSecrets(ctx context.Context, tx pgx.Tx) error {
 	if err != nil {
 		return err
 	}
-	a.keyOutcome = KeyOutcome{Dropped: true, Secrets: describeSecrets(dropped)}
+	a.keyOutcome = KeyOutcome{Secrets: describeSecrets(dropped)}
 	return a.access.Audit(ctx, tx, access.Operator(), access.Deed{Action: "secret_key.reset", Detail: "dropped the secrets of " + a.keyOutcome.Secrets})
 }
 
