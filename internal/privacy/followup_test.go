@@ -62,9 +62,12 @@ func TestAFigureFromADeletedTurnInTheMiddleDoesNotFail(t *testing.T) {
 func TestAFigureFromAnExpiredTurnOfGenieOneDoesNotFail(t *testing.T) {
 	s := newScene(t)
 	ask := func(ago time.Duration, conversation string, e fake.Exchange) {
-		s.table.Write(s.Workspace.GenieOne(fake.TracedTurn{
-			At: s.Clock.Ago(ago), Conversation: conversation, Question: conversation, Answer: e.Answer, Calls: []fake.Call{{Query: &e.Queries[0]}},
-		})...)
+		e.Question = conversation
+		spans := s.traced(ago, "", e)
+		for _, span := range spans {
+			span.Attributes["gen_ai.conversation.id"] = conversation
+		}
+		s.table.Write(spans...)
 	}
 	ask(5*day, "thinned", source())
 	s.connect()
