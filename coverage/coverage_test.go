@@ -93,6 +93,25 @@ func TestASpacePassesThroughEveryState(t *testing.T) {
 	}
 }
 
+func TestABackfillOpensNoGapInAQuietSpace(t *testing.T) {
+	const month = 30 * 24 * time.Hour
+	e, space := newSpace(t, "Quiet")
+	old := space.StartChat(e.Clock.Ago(month)).Ask(fake.Answered("Riders?", "Many."))
+	e.Connect(inventory.Input{})
+	e.Await(e.App.Backfill(e.Ctx, e.Admin, e.ConnectionID, space.ID, "", ""))
+	e.Sync()
+	if gaps, got := e.Trace(old).Gaps, e.Space(space.ID).Coverage; len(gaps) != 1 || got.State != coverage.MonitoringActive {
+		t.Errorf("old history with the gaps %v gives %+v", gaps, got)
+	}
+
+	ask(space)
+	e.Clock.Advance(month)
+	e.Sync()
+	if got := e.Space(space.ID).Coverage; got.State != coverage.PartialData {
+		t.Errorf("rows that expired while the service was down give %+v", got)
+	}
+}
+
 func TestTheViewNoticesThatTheServiceIsDown(t *testing.T) {
 	for paused, want := range map[bool]string{false: "sync_failing", true: "monitoring_active"} {
 		t.Run(want, func(t *testing.T) {

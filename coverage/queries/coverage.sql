@@ -14,7 +14,10 @@ CROSS JOIN LATERAL (
         (SELECT max(coalesce(c.created_at, c.first_seen_at)) FROM conversations c WHERE c.space_key = s.key AND c.refused AND NOT c.deleted)
     ) - interval '24 hours' AS start OFFSET 0) w
 CROSS JOIN LATERAL (
-    SELECT count(*) AS turns, count(*) FILTER (WHERE x.partial) AS partial,
+    -- Rows that Databricks had dropped before the space was registered are history that a backfill found, and no fault.
+    SELECT count(*) AS turns,
+           count(*) FILTER (WHERE x.partial AND (x.occurred_at >= s.registered_at - interval '168 hours'
+                                                 OR x.gaps @? '$[*] ? (@.reason != "expired")')) AS partial,
            count(*) FILTER (WHERE x.gaps @> '[{"reason": "withheld"}]') AS withheld
     FROM traces x WHERE x.space_id = s.space_id AND x.workspace_id = s.workspace_id AND x.occurred_at >= w.start) t
 CROSS JOIN LATERAL (
