@@ -76,8 +76,9 @@ func (s *Service) bounds(w Window) (since, before time.Time, err error) {
 
 // QueueFilter narrows the review queue.
 type QueueFilter struct {
-	State   string `query:"state" doc:"open (the default, which includes reopened), handled or all"`
-	Finding string `query:"finding" doc:"A check's name, or comment"`
+	State       string `query:"state" doc:"open (the default, which includes reopened), handled or all"`
+	Finding     string `query:"finding" doc:"A check's name, or comment"`
+	QuestionKey string `query:"question_key" doc:"A trace's question_key, for its group alone"`
 	Window
 }
 
@@ -126,6 +127,13 @@ func (s *Service) rankingOf(ctx context.Context, projectID string, filter QueueF
 		p.Names = []string{name}
 	} else if name != "" {
 		return p, problem.Invalid("finding", "write one of %s", strings.Join(p.Names, ", "))
+	}
+	if strings.TrimSpace(filter.QuestionKey) != "" {
+		key, err := questionKeyOf(filter.QuestionKey)
+		if err != nil {
+			return p, problem.Invalid("question_key", "give the question_key of a trace")
+		}
+		p.QuestionKey = &key
 	}
 	p.Since, p.Before, err = s.bounds(filter.Window)
 	return p, err

@@ -33,6 +33,11 @@ func reviewRoutes() []route {
 func projectPath(id string) string { return "/projects/" + id }
 func keyText(key int64) string     { return strconv.FormatInt(key, 10) }
 
+// groupURL leads to the group of a trace's question, be it open or handled.
+func groupURL(t trace.Summary) string {
+	return filterURL(projectPath(t.ProjectID)+"/review", check.QueueFilter{State: "all", QuestionKey: keyText(t.QuestionKey)})
+}
+
 // projectPage answers with body under the tabs of the project in the path.
 func (r *request) projectPage(body templ.Component) error {
 	project, err := r.app.Project(r.ctx, r.caller, r.PathValue("id"))

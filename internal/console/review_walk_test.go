@@ -19,9 +19,11 @@ func TestReviewingInABrowser(t *testing.T) {
 	b.sees("#answer mark", "61,730")
 	b.follow(press("How widespread?"))
 	b.sees(".card", "Also failed grounded_numbers")
-	b.follow(press("Review queue"))
+	b.follow(press("Review this question"))
 	b.do(press("Mark handled"), write("dialog[open] textarea", "Added an example"))
 	b.follow(press("Mark handled"))
+	b.sees("#results", "Added an example")
+	b.follow(press("Show the whole queue"))
 	b.sees("#results", "Nothing to review")
 
 	b.follow(press("Checks"))

@@ -3,6 +3,7 @@ WITH askers AS (
     SELECT f.question_key, max(f.occurred_at) AS last_at FROM findings f
     WHERE f.project_id = @project_id AND f.name = ANY (sqlc.arg(names)::text[]) AND (sqlc.arg(admin)::boolean OR NOT f.admins_only)
       AND f.occurred_at >= @since AND f.occurred_at < @before
+      AND (sqlc.narg(question_key)::bigint IS NULL OR f.question_key = sqlc.narg(question_key)::bigint)
     GROUP BY f.question_key, f.person
 ), groups AS (
     SELECT question_key, count(*) AS people, max(last_at)::timestamptz AS last_at FROM askers GROUP BY 1

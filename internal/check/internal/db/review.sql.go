@@ -254,6 +254,7 @@ WITH askers AS (
     SELECT f.question_key, max(f.occurred_at) AS last_at FROM findings f
     WHERE f.project_id = $1 AND f.name = ANY ($7::text[]) AND ($8::boolean OR NOT f.admins_only)
       AND f.occurred_at >= $9 AND f.occurred_at < $10
+      AND ($11::bigint IS NULL OR f.question_key = $11::bigint)
     GROUP BY f.question_key, f.person
 ), groups AS (
     SELECT question_key, count(*) AS people, max(last_at)::timestamptz AS last_at FROM askers GROUP BY 1
@@ -277,6 +278,7 @@ type RankGroupsParams struct {
 	Admin       bool
 	Since       time.Time
 	Before      time.Time
+	QuestionKey *int64
 }
 
 type RankGroupsRow struct {
@@ -300,6 +302,7 @@ func (q *Queries) RankGroups(ctx context.Context, arg RankGroupsParams) ([]RankG
 		arg.Admin,
 		arg.Since,
 		arg.Before,
+		arg.QuestionKey,
 	)
 	if err != nil {
 		return nil, err
