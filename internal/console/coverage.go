@@ -174,14 +174,18 @@ func stateOptions() []ui.Option {
 	return options
 }
 
-// stalest is the time as of which every space that is being read is complete, or nil if none is yet.
-func (p coveragePage) stalest() (oldest *time.Time) {
+// stalest is the time as of which every space that is being read is complete, but for those that are not yet read whole.
+func (p coveragePage) stalest() (oldest *time.Time, unread int) {
 	for _, s := range p.all {
-		if s.Registered() && s.Readable() && s.CompleteAsOf != nil && (oldest == nil || s.CompleteAsOf.Before(*oldest)) {
+		switch {
+		case !s.Registered() || !s.Readable():
+		case s.CompleteAsOf == nil:
+			unread++
+		case oldest == nil || s.CompleteAsOf.Before(*oldest):
 			oldest = s.CompleteAsOf
 		}
 	}
-	return oldest
+	return oldest, unread
 }
 
 func (p coveragePage) scanning() bool {
