@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/privacy/internal/db"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/trace"
@@ -121,7 +122,7 @@ func (r roster) knows(who string) bool {
 // named returns the ids of the askers who have a display name.
 func (r roster) named(name string) (ids []string) {
 	for _, asker := range r.askers {
-		if !trace.IsAddress(name) && strings.EqualFold(tidy(asker.Name), name) && !strings.EqualFold(asker.UserID, name) {
+		if !trace.IsAddress(name) && strings.EqualFold(parse.Person(asker.Name), name) && !strings.EqualFold(asker.UserID, name) {
 			ids = append(ids, asker.UserID)
 		}
 	}
@@ -140,20 +141,9 @@ func (r roster) caveat(p *Person) string {
 	return ""
 }
 
-// tidy drops what comes along with a pasted name: spaces, quotes, invisible marks, mailto:, and the name before an <address>.
-func tidy(typed string) string {
-	if _, address, found := strings.Cut(typed, "<"); found && strings.Contains(address, "@") {
-		typed = address
-	}
-	typed = strings.TrimFunc(typed, func(r rune) bool {
-		return unicode.In(r, unicode.White_Space, unicode.Cf, unicode.Quotation_Mark) || r == '>'
-	})
-	return strings.TrimPrefix(strings.ToLower(strings.Join(strings.Fields(typed), " ")), "mailto:")
-}
-
 // Identify finds the person with an id, an address or a display name. It asks the workspaces for what the database lacks.
 func (s *Service) Identify(ctx context.Context, typed string) (Person, error) {
-	who := tidy(typed)
+	who := strings.ToLower(parse.Person(typed))
 	if who == "" || len(who) > maxNameBytes || strings.ContainsFunc(who, unicode.IsControl) {
 		return Person{}, problem.Invalid("user", "give one person's id or e-mail address")
 	}

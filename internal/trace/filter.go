@@ -36,7 +36,7 @@ type Filter struct {
 	ProjectID       string `query:"project_id"`
 	SpaceID         string `query:"space_id"`
 	ConversationID  string `query:"conversation_id"`
-	User            string `query:"user" doc:"The asker's id or name"`
+	User            string `query:"user" doc:"The asker's id, address or whole name"`
 	Status          string `query:"status" doc:"As Genie sent it, such as COMPLETED or FAILED"`
 	Rating          string `query:"rating" doc:"up, down, any or none"`
 	Partial         string `query:"partial" doc:"true for the traces that have gaps, false for the others"`
@@ -113,8 +113,11 @@ func (f Filter) conditions(scope Scope, now time.Time) (*conditions, error) {
 }
 
 func (f Filter) addUser(c *conditions) {
-	const named = "FROM people p WHERE p.user_id = ? OR lower(p.name) = lower(?)"
-	if user := strings.TrimSpace(f.User); user != "" {
+	named := "FROM people p WHERE p.user_id = ? OR lower(p.name) = lower(?)"
+	if user := cmp.Or(parse.Person(f.User), strings.TrimSpace(f.User)); user != "" {
+		if strings.Contains(user, " ") { // a complaint is signed Ana Ruiz, and Databricks knows ana.ruiz@example.com
+			named += " OR translate(lower(split_part(p.name, '@', 1)), '._-', '   ') = replace(lower(?), '-', ' ')"
+		}
 		c.addIndexed("(t.workspace_id, t.user_id) IN (SELECT p.workspace_id, p.user_id "+named+")", user,
 			term{tagsColumn + " && ARRAY(SELECT DISTINCT p.user_id " + named + ")", user})
 	}

@@ -187,7 +187,7 @@ func TestEachFilterNarrows(t *testing.T) {
 			t.AddGap(trace.PartRows, trace.Expired)
 		}),
 	)
-	if err := s.SetName(t.Context(), "w1", "7", "Ana@simulated.example", 0); err != nil {
+	if err := s.SetName(t.Context(), "w1", "7", "Ana.Ruiz-Paz@simulated.example", 0); err != nil {
 		t.Fatal(err)
 	}
 	newest, err := s.List(t.Context(), everything, trace.Filter{}, page.Request{})
@@ -197,7 +197,9 @@ func TestEachFilterNarrows(t *testing.T) {
 	s.expect(map[trace.Filter]string{
 		{}: "a b c", {Source: " Genie_One "}: "c", {WorkspaceID: "w2"}: "b", {ProjectID: "P1"}: "a c", {ProjectID: "s1"}: "",
 		{SpaceID: "https://dbc.example/genie/rooms/s2?o=1"}: "b", {ConversationID: "c2"}: "b",
-		{User: "7"}: "a b", {User: "ana@Simulated.example"}: "a", {User: "nobody"}: "",
+		{User: "7"}: "a b", {User: "ana.ruiz-paz@Simulated.example"}: "a", {User: "nobody"}: "", {User: `""`}: "",
+		{User: "A. R. <ana.ruiz-paz@simulated.example>"}: "a", {User: "MAILTO:ana.ruiz-paz@simulated.example"}: "a",
+		{User: " ANA  Ruiz-Paz"}: "a", {User: "Ana Ruiz"}: "",
 		{Status: "failed"}: "b", {ErrorType: "TIMEOUT"}: "b",
 		{Rating: "UP"}: "a", {Rating: "down"}: "b", {Rating: "any"}: "a b", {Rating: "none"}: "c",
 		{Partial: "true"}: "c", {Partial: "false"}: "a b", {EmptyResult: "true"}: "a", {EmptyResult: "false"}: "b c",
