@@ -24,6 +24,8 @@ const (
 	defaultListen = "127.0.0.1:8470"
 	// certificateLink, in the data directory, tells client commands that the local service speaks TLS, and with what.
 	certificateLink = "served-certificate"
+	// addressFile, beside it, tells them where it listens.
+	addressFile = "served-address"
 )
 
 type listenFlags struct {
@@ -91,9 +93,13 @@ func secureURL(address net.Addr, names []string) string {
 	return "https://" + net.JoinHostPort(host, port)
 }
 
-// announce puts the certificateLink in order, until withdraw is called. The caller holds the data directory.
+// announce puts the certificateLink in order, until withdraw is called. The addressFile stays, so that the token of a
+// service that has stopped is not offered to another on the default port. The caller holds the data directory.
 func (e endpoint) announce(dataDir string) (withdraw func(), err error) {
-	link := filepath.Join(dataDir, certificateLink)
+	address, link := filepath.Join(dataDir, addressFile), filepath.Join(dataDir, certificateLink)
+	if err := os.WriteFile(address, []byte(e.Addr().String()), 0o600); err != nil {
+		return nil, err
+	}
 	if err := os.Remove(link); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}

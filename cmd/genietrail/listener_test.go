@@ -103,6 +103,12 @@ func TestClientsReachTheServiceOverTLSThroughARenewal(t *testing.T) {
 		}
 		wantError(t, what, err, want)
 	}
+	t.Run("by the data directory alone", func(t *testing.T) {
+		t.Setenv("GENIETRAIL_LISTEN", "")
+		if got, _, err := (remote{DataDir: dir}).target(); got != "https://"+served.Addr().String() {
+			t.Errorf("the local service is at %s (%v)", got, err)
+		}
+	})
 	local, first := remote{DataDir: dir}, remote{URL: served.url, CACert: saved(t, dir+"/first.pem", cert)}
 	call("the local service", local, "")
 	call("a private authority", first, "")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/tls"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,11 +54,15 @@ func (r remote) target() (address string, trust *tls.Config, err error) {
 	return address, trust, nil
 }
 
-// localTarget learns of the local service's TLS from its variable, or from its data directory.
+// localTarget learns the local service's address and TLS from its variables, or from its data directory.
 func (r remote) localTarget() (address string, trust *tls.Config, err error) {
-	address = cmp.Or(strings.TrimSpace(os.Getenv("GENIETRAIL_LISTEN")), defaultListen)
-	if strings.HasPrefix(address, ":") {
-		address = "127.0.0.1" + address
+	var served []byte
+	if path, err := r.localFile(addressFile); err == nil {
+		served, _ = os.ReadFile(path) // there is none with an external database
+	}
+	address = cmp.Or(strings.TrimSpace(os.Getenv("GENIETRAIL_LISTEN")), string(served), defaultListen)
+	if host, port, err := net.SplitHostPort(address); err == nil && (host == "" || host == "::") {
+		address = net.JoinHostPort("127.0.0.1", port)
 	}
 	certFile := strings.TrimSpace(os.Getenv("GENIETRAIL_TLS_CERT"))
 	if link, err := r.localFile(certificateLink); certFile == "" && err == nil {

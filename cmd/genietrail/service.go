@@ -88,7 +88,7 @@ func runService(ctx context.Context, cfg serviceConfig) (err error) {
 		}()
 		withdraw, linkErr := listener.announce(cfg.dataDir)
 		if linkErr != nil {
-			return fmt.Errorf("tell client commands of the certificate: %w", linkErr)
+			return fmt.Errorf("tell client commands where the service is: %w", linkErr)
 		}
 		defer withdraw()
 		cfg.databaseURL, s.gateway = private.URL(), private.Gateway()
