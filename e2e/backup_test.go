@@ -50,7 +50,8 @@ func TestBackupRestoreAndMoveAsDocumented(t *testing.T) {
 		return backfill.ConversationsRead >= old/3
 	})
 	sh.run(documented(t, "backup.md", "Back it up"))
-	if modes := sh.run("ls -l genietrail.dump secret-key admin-token | cut -c1-10 | uniq"); modes != "-rw-------" {
+	sh.run("umask 022; genietrail db pg_dump --file careless.dump")
+	if modes := sh.run("ls -l genietrail.dump careless.dump secret-key admin-token | cut -c1-10 | uniq"); modes != "-rw-------" {
 		t.Errorf("the backup's modes are %s", modes)
 	}
 	restore := documented(t, "backup.md", "Restore it")

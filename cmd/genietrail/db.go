@@ -20,7 +20,7 @@ type dbCommand struct {
 }
 
 func (dbCommand) Help() string {
-	return `The program is of the server's version, and is connected as the database's owner. If the service is stopped, the server runs for as long as the program. A dump holds all the data: set umask 077 first.
+	return `The program is of the server's version, and is connected as the database's owner. If the service is stopped, the server runs for as long as the program. A dump holds all the data, so only you can read the files that the program makes.
 
 Examples:
 
@@ -50,6 +50,7 @@ func (c dbCommand) Run(ctx context.Context) (err error) {
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	ctx, stop := signal.NotifyContext(context.WithoutCancel(ctx), syscall.SIGTERM)
 	defer stop()
+	defer syscall.Umask(syscall.Umask(0o077))
 	program := visit.Command(ctx, c.Program[0], c.Program[1:]...)
 	program.Stdin, program.Stdout, program.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := program.Run(); err != nil {
