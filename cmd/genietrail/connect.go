@@ -39,7 +39,7 @@ func (f settingsFlags) input(ctx context.Context, api *client.Client) (inventory
 	}
 	in.DefaultPolicyProjectID.Set = f.DefaultPolicyProject != nil
 	if name := strings.TrimSpace(optional.OrZero(f.DefaultPolicyProject)); name != "" {
-		projects, err := findProjects(ctx, api, name)
+		projects, err := findProjects(ctx, api, "", name)
 		if err != nil {
 			return in, err
 		}

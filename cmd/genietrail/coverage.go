@@ -152,7 +152,7 @@ func (s screen) section(section coverage.Section, now time.Time) {
 	}
 	s.blank()
 	s.table(t)
-	s.remedies(spaces)
+	s.remedies(spaces, coverage.Space.Name)
 }
 
 func summaryOf(t coverage.Totals) string {
@@ -167,7 +167,7 @@ func summaryOf(t coverage.Totals) string {
 }
 
 // remedies prints each remedy once, beneath the spaces that it is for.
-func (s screen) remedies(spaces []coverage.Space) {
+func (s screen) remedies(spaces []coverage.Space, label func(coverage.Space) string) {
 	var order []coverage.Coverage
 	titles := map[string][]string{}
 	for _, space := range spaces {
@@ -178,7 +178,7 @@ func (s screen) remedies(spaces []coverage.Space) {
 		if titles[c.Remedy] == nil {
 			order = append(order, c)
 		}
-		titles[c.Remedy] = append(titles[c.Remedy], clip(plain(space.Name()), widestInPipe))
+		titles[c.Remedy] = append(titles[c.Remedy], clip(plain(label(space)), widestInPipe))
 	}
 	if len(order) > 0 {
 		s.blank()

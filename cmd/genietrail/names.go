@@ -73,6 +73,11 @@ type connectionFlag struct {
 	Connection string `short:"c" placeholder:"NAME" help:"Only this connection: its name, id, host or URL."`
 }
 
+// spacesOfFlag belongs to the commands that take a project by the name of a space.
+type spacesOfFlag struct {
+	Connection string `short:"c" placeholder:"NAME" help:"The connection whose space is meant, if several have one of that title."`
+}
+
 // connectionArg names the connection that a command is about. It takes the other commands' flag too.
 type connectionArg struct {
 	Argument string `arg:"" optional:"" name:"connection" help:"The connection's name, id, host or URL."`
@@ -149,6 +154,14 @@ func (e estate) connection(id string) app.Connection {
 	return app.Connection{ID: id, Name: id}
 }
 
+// label names a space, with its connection if there are several.
+func (e estate) label(space coverage.Space) string {
+	if len(e.connections) == 1 {
+		return space.Name()
+	}
+	return space.Name() + " in " + e.connection(space.ConnectionID).Name
+}
+
 // space returns the one space that has this id, title or URL.
 func (e estate) space(typed string) (coverage.Space, error) {
 	return pick("space", typed, e.spaces, func(s coverage.Space) bool {
@@ -216,9 +229,10 @@ func (e estate) project(projects []inventory.Project, typed string) (inventory.P
 	return pick("project", typed, projects, named, func(p inventory.Project) string { return fmt.Sprintf("%s (id %s)", p.Name, p.ID) })
 }
 
-// findProjects looks projects up by name. They outlive their connections, so it needs none.
-func findProjects(ctx context.Context, api *client.Client, typed ...string) ([]inventory.Project, error) {
-	e, err := loadEstate(ctx, api, "")
+// findProjects looks projects up by name. They outlive their connections, so it needs none. Given one, it takes
+// the name of a space for that connection's.
+func findProjects(ctx context.Context, api *client.Client, connection string, typed ...string) ([]inventory.Project, error) {
+	e, err := loadEstate(ctx, api, connection)
 	if err != nil && !errors.Is(err, errNoConnection) {
 		return nil, err
 	}

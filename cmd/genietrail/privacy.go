@@ -52,6 +52,7 @@ type setPrivacy struct {
 	Projects []string `arg:"" optional:"" name:"project" sep:"none" help:"A project's name or id, or a space of it."`
 	All      bool     `help:"Every project, and new ones."`
 	New      bool     `help:"The projects that are made from now on."`
+	spacesOfFlag
 
 	Retention       *string `placeholder:"DURATION" help:"How long a turn is kept: 365d, 26w, or forever."`
 	RowsRetention   *string `placeholder:"DURATION" help:"How long its result rows are kept."`
@@ -77,11 +78,14 @@ func (c setPrivacy) Run(ctx context.Context) error {
 	if len(c.Projects) > 0 == c.All && (c.All || !c.New) {
 		return errors.New("name some projects, or give --all or --new")
 	}
+	if c.Connection != "" && len(c.Projects) == 0 {
+		return errors.New("--connection only says whose space is meant: --all and --new are for every connection")
+	}
 	api, err := c.dial()
 	if err != nil {
 		return err
 	}
-	projects, err := findProjects(ctx, api, c.Projects...)
+	projects, err := findProjects(ctx, api, c.Connection, c.Projects...)
 	if err != nil {
 		return err
 	}

@@ -101,7 +101,7 @@ func runLook(run jobs.Run) style {
 func (e estate) subject(run jobs.Run) string {
 	for _, space := range e.spaces {
 		if keyOf(space) == [2]string{optional.OrZero(run.ConnectionID), optional.OrZero(run.SpaceID)} {
-			return space.Name()
+			return e.label(space)
 		}
 	}
 	if run.ErasureID != "" {

@@ -141,7 +141,7 @@ func (d decision) apply(ctx context.Context, api *client.Client, done string, ap
 		s.spaces(e, chosen)
 		s.blank()
 		s.say(normal, "%s", summary)
-		s.remedies(keep(chosen, func(space coverage.Space) bool { return space.Coverage.State.Gap() }))
+		s.remedies(keep(chosen, func(space coverage.Space) bool { return space.Coverage.State.Gap() }), e.label)
 	})
 }
 
@@ -185,7 +185,7 @@ func (c registerSpaces) Run(ctx context.Context) error {
 	}
 	target := inventory.Target{PipelineID: c.Pipeline}
 	if c.Project != "" {
-		projects, err := findProjects(ctx, api, c.Project)
+		projects, err := findProjects(ctx, api, "", c.Project)
 		if err != nil {
 			return err
 		}

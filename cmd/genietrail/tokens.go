@@ -78,6 +78,7 @@ type createToken struct {
 	Name     string   `arg:"" help:"Who or what will use it."`
 	Role     string   `default:"viewer" choices:"admin,viewer" help:"admin or viewer."`
 	Projects []string `name:"project" sep:"none" placeholder:"PROJECT" help:"A project that the viewer may read: its name, its id, or a space of it. Repeat it for several."`
+	spacesOfFlag
 	remote
 }
 
@@ -95,7 +96,7 @@ func (c createToken) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	projects, err := findProjects(ctx, api, c.Projects...)
+	projects, err := findProjects(ctx, api, c.Connection, c.Projects...)
 	if err != nil {
 		return err
 	}

@@ -88,7 +88,7 @@ func (f traceFilter) resolve(ctx context.Context, api *client.Client) (trace.Fil
 		f.SpaceID = space.ID
 	}
 	if f.ProjectID != "" {
-		projects, err := findProjects(ctx, api, f.ProjectID)
+		projects, err := findProjects(ctx, api, f.Connection, f.ProjectID)
 		if err != nil {
 			return f.Filter, err
 		}
