@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -130,18 +131,42 @@ func resultOf(run jobs.Run) string {
 
 // runIDs belongs to the commands that act on runs.
 type runIDs struct {
-	IDs []string `arg:"" name:"id" help:"A run's id."`
+	IDs  []string `arg:"" optional:"" name:"id" help:"A run's id."`
+	Kind string   `placeholder:"KIND" choices:"scan,sync,catch_up,backfill,delivery,replay" help:"In place of ids: every run of this kind that has not ended."`
 	remote
+}
+
+// chosen returns the ids that were given, or those of the kind's open runs, oldest first.
+func (c runIDs) chosen(ctx context.Context, api *client.Client) (ids []string, err error) {
+	kind := word(c.Kind)
+	if (len(c.IDs) > 0) == (kind != "") {
+		return nil, errors.New("give either the ids of runs or --kind, such as --kind backfill")
+	}
+	if kind == "" {
+		return c.IDs, nil
+	}
+	open, err := api.Runs(ctx, jobs.Filter{Kind: kind, States: openStates()}, 0)
+	for _, run := range slices.Backward(open.Items) {
+		ids = append(ids, run.ID)
+	}
+	if err == nil && len(ids) == 0 {
+		note("No %s is under way. To see whether any failed: genietrail runs --kind %s --state failed", kind, kind)
+	}
+	return ids, err
 }
 
 // each calls the API for every run, and returns the runs with the names of what they work on.
 func (c runIDs) each(ctx context.Context, api *client.Client, call func(context.Context, string) (jobs.Run, error)) (estate, []jobs.Run, error) {
+	ids, err := c.chosen(ctx, api)
+	if err != nil {
+		return estate{}, nil, err
+	}
 	e, err := loadEstate(ctx, api, "")
 	if err != nil && !errors.Is(err, errNoConnection) {
 		return e, nil, err
 	}
-	runs := make([]jobs.Run, len(c.IDs))
-	for i, id := range c.IDs {
+	runs := make([]jobs.Run, len(ids))
+	for i, id := range ids {
 		if runs[i], err = call(ctx, fold(id)); err != nil {
 			return e, nil, err
 		}
@@ -156,7 +181,8 @@ func (waitRuns) Help() string {
 
 Examples:
 
-  genietrail runs wait 6f1c2d9e-...`
+  genietrail runs wait 6f1c2d9e-...
+  genietrail runs wait --kind backfill`
 }
 
 func (c waitRuns) Run(ctx context.Context) error {
@@ -178,7 +204,8 @@ func (cancelRuns) Help() string {
 
 Examples:
 
-  genietrail runs cancel 6f1c2d9e-...`
+  genietrail runs cancel 6f1c2d9e-...
+  genietrail runs cancel --kind backfill`
 }
 
 func (c cancelRuns) Run(ctx context.Context) error {

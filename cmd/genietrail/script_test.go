@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"os"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -85,6 +86,10 @@ func changeWorkspace(ts *testscript.TestScript, _ bool, args []string) {
 	switch args[0] {
 	case "add-space":
 		e.Workspace.AddSpace(fake.SpaceSpec{Title: args[1]})
+	case "add-30-spaces":
+		for i := range 30 {
+			e.Workspace.AddSpace(fake.SpaceSpec{Title: "Branch " + strconv.Itoa(i)})
+		}
 	case "ask":
 		sales.StartChat(time.Time{}).Ask(fake.Answered(args[1], "An answer"))
 	case "ask-1100":

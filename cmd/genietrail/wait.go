@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +20,8 @@ const (
 	slowestPoll = 500 * time.Millisecond
 	// patience lets a wait outlast a restart of the service, as the run itself does.
 	patience = time.Minute
+	// maxRunsNamed is how many runs get a line each. More are summed up.
+	maxRunsNamed = 10
 )
 
 // waitFlag belongs to the commands that start runs.
@@ -40,7 +43,7 @@ func (f waitFlag) await(ctx context.Context, api *client.Client, runs []jobs.Run
 		}
 		err := follow(ctx, api, &runs[i], func() { live.show(position + progressOf(runs[i])) })
 		if ctx.Err() != nil {
-			return fmt.Errorf("stopped waiting, but the work goes on: to end it, run genietrail runs cancel %s", openIDs(runs))
+			return fmt.Errorf("stopped waiting, but the work goes on: to end it, run genietrail runs cancel %s", openRuns(runs))
 		}
 		if err != nil {
 			return err
@@ -67,7 +70,11 @@ func (f waitFlag) awaitSyncs(ctx context.Context, api *client.Client, connection
 
 func openStates() []string { return []string{string(jobs.Queued), string(jobs.Running)} }
 
-func openIDs(runs []jobs.Run) string {
+// openRuns gives the arguments that name the runs which have not ended.
+func openRuns(runs []jobs.Run) string {
+	if len(runs) > maxRunsNamed && ofOneKind(runs) {
+		return "--kind " + string(runs[0].Kind)
+	}
 	var ids []string
 	for _, run := range runs {
 		if !run.State.Ended() {
@@ -75,6 +82,10 @@ func openIDs(runs []jobs.Run) string {
 		}
 	}
 	return strings.Join(ids, " ")
+}
+
+func ofOneKind(runs []jobs.Run) bool {
+	return !slices.ContainsFunc(runs, func(run jobs.Run) bool { return run.Kind != runs[0].Kind })
 }
 
 func follow(ctx context.Context, api *client.Client, run *jobs.Run, changed func()) error {
@@ -176,12 +187,39 @@ func (c starter) finish(ctx context.Context, api *client.Client, e estate, runs 
 	return errors.Join(c.show(listOf(runs), func(s screen) { s.outcomes(e, runs) }), failures(runs))
 }
 
+// outcomes gives each run a line. Of many, it names only those that something went wrong with.
 func (s screen) outcomes(e estate, runs []jobs.Run) {
-	for _, run := range runs {
+	named := runs
+	if len(runs) > maxRunsNamed {
+		named = keep(runs, func(run jobs.Run) bool { return run.State.Ended() && run.Error != nil })
+		defer s.tally(runs)
+	}
+	for _, run := range named {
 		if run.State.Ended() {
 			s.say(runLook(run), "The %s of %s %s: %s", run.Kind, e.subject(run), strings.Replace(string(run.State), "cancelled", "was cancelled", 1), resultOf(run))
 		} else {
 			s.say(normal, "The %s of %s is %s. To follow it: genietrail runs wait %s", run.Kind, e.subject(run), run.State, run.ID)
 		}
 	}
+}
+
+func (s screen) tally(runs []jobs.Run) {
+	var states []string
+	for _, state := range []jobs.State{jobs.Succeeded, jobs.Failed, jobs.Cancelled, jobs.Running, jobs.Queued} {
+		if n := len(keep(runs, func(run jobs.Run) bool { return run.State == state })); n > 0 {
+			states = append(states, number(n)+" "+string(state))
+		}
+	}
+	var sum jobs.Run
+	for _, run := range runs {
+		sum.Requests += run.Requests
+		sum.ConversationsRead += run.ConversationsRead
+		sum.TurnsImported += run.TurnsImported
+		sum.TurnsUpdated += run.TurnsUpdated
+	}
+	next := resultOf(sum)
+	if slices.ContainsFunc(runs, func(run jobs.Run) bool { return !run.State.Ended() }) {
+		next = "To follow them: genietrail runs wait " + openRuns(runs)
+	}
+	s.say(normal, "%s: %s. %s", count(len(runs), "run"), strings.Join(states, ", "), next)
 }
