@@ -99,7 +99,7 @@ func (c connectCommand) Run(ctx context.Context) error {
 	}
 	return c.show(conn, func(s screen) {
 		for _, section := range keep(report.Connections, func(s coverage.Section) bool { return s.ConnectionID == conn.ID }) {
-			s.section(section, report.GeneratedAt)
+			s.section(section, report.GeneratedAt, false)
 			if section.Visible > 0 && section.Registered == 0 {
 				s.blank()
 				s.say(normal, "Nothing is imported until you register spaces: genietrail spaces register '*'")

@@ -17,10 +17,15 @@ import (
 	"github.com/genietrail/genietrail/inventory"
 )
 
-const maxNamedPerRemedy = 5
+const (
+	maxNamedPerRemedy = 5
+	// Of a connection with more spaces than maxSpacesListed, a brief report lists only the gaps.
+	maxSpacesListed = 20
+)
 
 type coverageCommand struct {
 	Check  bool   `help:"Fail when a registered space or a product that is read has a gap, for cron and CI."`
+	All    bool   `help:"In the table, list every space. Of a connection with more than 20, the default is those with a gap."`
 	Format string `placeholder:"FORMAT" choices:"table,json,csv,markdown" help:"table (the default), json, csv or markdown."`
 	State  string `placeholder:"WORD" help:"Only the rows in this state, such as missing_can_manage, or gaps for those with any gap."`
 	remote
@@ -65,7 +70,7 @@ func (c coverageCommand) Run(ctx context.Context) error {
 	case format == "markdown" || format == "md":
 		err = printDocument(report.WriteMarkdown)
 	default:
-		printCoverage(os.Stdout, report)
+		printCoverage(os.Stdout, report, c.All || state != "")
 	}
 	if err != nil || !c.Check {
 		return err
@@ -99,14 +104,14 @@ func printDocument(write func(io.Writer) error) error {
 }
 
 // printCoverage prints each connection's spaces, those that need a person first, and then what to do.
-func printCoverage(out io.Writer, report coverage.Report) {
+func printCoverage(out io.Writer, report coverage.Report, everySpace bool) {
 	s := newScreen(out)
 	if len(report.Connections) == 0 {
 		s.say(normal, "No workspace is connected, or this token may see none. An admin connects one with genietrail connect.")
 		return
 	}
 	for _, section := range report.Connections {
-		s.section(section, report.GeneratedAt)
+		s.section(section, report.GeneratedAt, everySpace)
 		s.blindSpots(section.BlindSpots, report.GeneratedAt)
 		s.products(section.Products, report.GeneratedAt)
 		s.blank()
@@ -117,7 +122,7 @@ func printCoverage(out io.Writer, report coverage.Report) {
 	s.say(faint, "%s", report.Note)
 }
 
-func (s screen) section(section coverage.Section, now time.Time) {
+func (s screen) section(section coverage.Section, now time.Time, everySpace bool) {
 	paused := func(is bool) string {
 		if is {
 			return " (paused)"
@@ -141,6 +146,21 @@ func (s screen) section(section coverage.Section, now time.Time) {
 	slices.SortStableFunc(spaces, func(a, b coverage.Space) int {
 		return cmp.Compare(urgency(a.Coverage.State), urgency(b.Coverage.State))
 	})
+	listed := spaces
+	if !everySpace && len(spaces) > maxSpacesListed {
+		listed = keep(spaces, func(space coverage.Space) bool { return space.Coverage.State.Gap() })
+	}
+	if len(listed) > 0 {
+		s.blank()
+		s.table(coverageTable(listed, now))
+	}
+	if left := len(spaces) - len(listed); left > 0 {
+		s.indented(2, faint, fmt.Sprintf("Not listed: %s without a gap. To see all: genietrail coverage --all", count(left, "space")))
+	}
+	s.remedies(spaces, coverage.Space.Name)
+}
+
+func coverageTable(spaces []coverage.Space, now time.Time) *table {
 	t := newTable(column{"SPACE", names}, column{title: "COVERAGE"}, column{"TURNS", numbers}, column{"COMPLETE AS OF", numbers})
 	t.indent = 2
 	for _, space := range spaces {
@@ -150,9 +170,7 @@ func (s screen) section(section coverage.Section, now time.Time) {
 		}
 		t.add(stateLook(space.Coverage.State), space.Name(), stateOf(space), number(space.Turns), complete)
 	}
-	s.blank()
-	s.table(t)
-	s.remedies(spaces, coverage.Space.Name)
+	return t
 }
 
 func summaryOf(t coverage.Totals) string {

@@ -74,7 +74,7 @@ func introduce(ctx context.Context, s *service) error {
 		return err
 	}
 	fmt.Println()
-	printCoverage(os.Stdout, report)
+	printCoverage(os.Stdout, report, true)
 	examples, err := s.app.Traces(ctx, access.Operator(), trace.Filter{Rating: "down", Partial: "false", Status: trace.Completed}, page.Request{})
 	if err != nil {
 		return err
