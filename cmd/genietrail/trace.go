@@ -201,6 +201,7 @@ func factsOf(t trace.Summary) *table {
 	}
 	facts.field("id", t.ID.String())
 	facts.field("conversation", t.ConversationID)
+	facts.field("message", t.MessageID)
 	facts.field("link", optional.OrZero(t.URL))
 	return facts
 }
