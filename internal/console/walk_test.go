@@ -19,6 +19,19 @@ func (b browser) signIn() {
 	b.follow(write("[name=token]", apptest.AdminToken+kb.Enter))
 }
 
+func TestAGapAndItsRemedyFitAPhone(t *testing.T) {
+	s := newSite(t)
+	treasury, _ := s.addSpace("Treasury and cash management", "Cash by bank", "It varies.")
+	treasury.SetCanManage(false)
+	s.Connect(inventory.Input{})
+	b := s.browser()
+	b.do(chromedp.EmulateViewport(375, 700))
+	b.signIn()
+	b.sees(".spaces .state", "Missing CAN MANAGE")
+	b.await(`[".state", ".row-action"].every(cell => document.querySelector(".spaces " + cell).getBoundingClientRect().right <= 375)`)
+	b.await(`document.querySelector(".spaces .name").clientWidth > 150`)
+}
+
 func TestTheWalkFromSigningInToClosingAGap(t *testing.T) {
 	s := newSite(t)
 	ferries, _ := s.addSpace("Ferries", "Riders by route", "North Sound leads.")
