@@ -59,14 +59,18 @@ func FuzzRepliesIntoTraces(f *testing.F) {
 	f.Fuzz(func(t *testing.T, messages, items, result, laterMessages string, limit uint8) {
 		reader := turnReader{t: t, client: client, limit: int(limit % 4), stored: map[string]*trace.Trace{}}
 		replies.Store(&map[string]string{"messages": messages, "items": items, "query-result": result})
-		reader.read(func(_, _ *trace.Trace) {})
-		reader.read(func(before, after *trace.Trace) {
+		// Each list is fetched once: a request costs far more than what is fuzzed, and a broken reply is retried.
+		reader.items, reader.itemsErr = client.Items(t.Context(), "space", "conversation")
+		first, _ := client.Messages(t.Context(), "space", "conversation")
+		reader.read(first, func(_, _ *trace.Trace) {})
+		reader.read(first, func(before, after *trace.Trace) {
 			if !trace.Equal(*before, *after) {
 				t.Errorf("the same replies changed a stored turn:\n%s", cmp.Diff(before, after))
 			}
 		})
-		replies.Store(&map[string]string{"messages": laterMessages, "items": items, "query-result": result})
-		reader.read(func(before, after *trace.Trace) {
+		replies.Store(&map[string]string{"messages": laterMessages, "query-result": result})
+		later, _ := client.Messages(t.Context(), "space", "conversation")
+		reader.read(later, func(before, after *trace.Trace) {
 			if trace.Final(before.Status) && before.Answer != nil && after.Answer == nil {
 				t.Errorf("a later read erased the answer %q", *before.Answer)
 			}
@@ -80,16 +84,17 @@ type turnReader struct {
 	client *connector.Client
 	limit  int
 	stored map[string]*trace.Trace
+
+	items    []connector.Item
+	itemsErr error
 }
 
-func (r turnReader) read(compare func(before, after *trace.Trace)) {
+func (r turnReader) read(messages []connector.Message, compare func(before, after *trace.Trace)) {
 	ctx, now := r.t.Context(), time.UnixMilli(1798700060000)
-	messages, _ := r.client.Messages(ctx, "space", "conversation")
-	items, err := r.client.Items(ctx, "space", "conversation")
 	in := turn.Input{Origin: turn.Origin{Started: now}, Now: now, ResultRows: r.limit}
-	if err != nil {
+	if r.itemsErr != nil {
 		in.Agent = turn.ItemsFailed
-	} else if len(items) > 0 {
+	} else if len(r.items) > 0 {
 		in.Agent = turn.ItemsRead
 	}
 	in.Fetch = func(attachmentID string, limit connector.ResultLimit) (connector.Result, error) {
@@ -98,9 +103,9 @@ func (r turnReader) read(compare func(before, after *trace.Trace)) {
 		}
 		return r.client.Result(ctx, "space", "conversation", in.Message.ID, attachmentID, limit)
 	}
-	for _, m := range slices.DeleteFunc(messages, func(m connector.Message) bool { return m.ID == "" }) {
+	for _, m := range slices.DeleteFunc(slices.Clone(messages), func(m connector.Message) bool { return m.ID == "" }) {
 		in.Message, in.Stored = m, r.stored[m.ID]
-		in.Items = slices.DeleteFunc(slices.Clone(items), func(item connector.Item) bool { return item.MessageID != m.ID })
+		in.Items = slices.DeleteFunc(slices.Clone(r.items), func(item connector.Item) bool { return item.MessageID != m.ID })
 		reading := turn.Read(in)
 		after := reading.Trace
 		if in.Stored != nil {
