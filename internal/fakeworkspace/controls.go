@@ -26,8 +26,8 @@ func (w *Workspace) Controls() http.Handler {
 		"ask":     w.controlAsk,
 		"rate":    w.controlRate,
 		"delete":  w.controlDelete,
-		"revoke":  func(func(string) string) error { w.RevokeCredential(); return nil },
-		"restore": func(func(string) string) error { w.RestoreCredential(); return nil },
+		"revoke":  plainControl(w.RevokeCredential),
+		"restore": plainControl(w.RestoreCredential),
 	} {
 		mux.HandleFunc("POST /simulation/"+name, func(out http.ResponseWriter, r *http.Request) {
 			if err := act(func(field string) string { return strings.TrimSpace(r.FormValue(field)) }); err != nil {
@@ -83,4 +83,12 @@ func named[T any](w *Workspace, byID map[string]*T, name string, field func(stri
 		return found, nil
 	}
 	return nil, fmt.Errorf("this workspace has no %s with the id %q", name, field(name))
+}
+
+// plainControl is the control for an act that takes no argument and cannot fail.
+func plainControl(act func()) func(func(string) string) error {
+	return func(func(string) string) error {
+		act()
+		return nil
+	}
 }
