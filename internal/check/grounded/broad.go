@@ -49,9 +49,6 @@ func (s *subject) deriveBroadly() {
 	for _, c := range computed {
 		v.offerComputed(c)
 	}
-	for _, c := range columns {
-		v.offerExtremes(c)
-	}
 }
 
 func (s *subject) newSurvey() *survey {
@@ -62,8 +59,10 @@ func (s *subject) newSurvey() *survey {
 		}
 	}
 	in := s.sentences[s.tokens[s.trial.token].sentence]
-	for _, t := range s.tokens[in.first:in.end] {
-		v.periods = append(v.periods, t.periods...)
+	for i := in.first; i < in.end; i++ {
+		if !s.near(i, -1).numeral { // in "20 years old" it is a unit
+			v.periods = append(v.periods, s.tokens[i].periods...)
+		}
 	}
 	slices.Sort(v.periods)
 	v.periods = slices.Compact(v.periods)
@@ -72,16 +71,20 @@ func (s *subject) newSurvey() *survey {
 
 func (s *subject) quantities(columns []*column) []quantity {
 	sum := func(set *rowSet, c *column) float64 { return s.summarize(set, c).sum }
-	all := []quantity{{of: func(set *rowSet) float64 { return float64(len(set.rows)) }, support: Count}}
+	all := []quantity{{of: func(set *rowSet) float64 { return float64(len(set.rows)) }, support: Count, noShare: s.wholes != nil || s.ofAmount}}
 	for k, a := range columns {
-		all = append(all, quantity{func(set *rowSet) float64 { return sum(set, a) }, Total, s.doubts[a.index], s.isRateOf(a)})
+		all = append(all, quantity{func(set *rowSet) float64 { return sum(set, a) }, Total, s.doubts[a.index], s.isRateOf(a) || s.misfitWhole(a) > 0})
 		for _, b := range columns[:k] {
 			add := func(support Support, of func(*rowSet) float64) {
-				all = append(all, quantity{of: of, support: support, doubt: min(s.doubts[a.index], s.doubts[b.index])})
+				all = append(all, quantity{of: of, support: support, doubt: min(s.doubts[a.index], s.doubts[b.index]), noShare: s.wholes != nil})
 			}
 			add(Total, func(set *rowSet) float64 { return s.sumOfProducts(set, a, b) })
-			add(Ratio, func(set *rowSet) float64 { return sum(set, a) / sum(set, b) })
-			add(Ratio, func(set *rowSet) float64 { return sum(set, b) / sum(set, a) })
+			if s.misfitWhole(b) == 0 {
+				add(Ratio, func(set *rowSet) float64 { return sum(set, a) / sum(set, b) })
+			}
+			if s.misfitWhole(a) == 0 {
+				add(Ratio, func(set *rowSet) float64 { return sum(set, b) / sum(set, a) })
+			}
 			if a.resembles(b, 1000) && s.allows(cueChange|cueNet|cueNot) {
 				add(Difference, func(set *rowSet) float64 { return sum(set, a) - sum(set, b) })
 			}
@@ -99,15 +102,15 @@ func (v *survey) offerQuantity(q quantity) {
 	compares := v.says(cueChange) || v.trial.unit == points || v.trial.unit == times
 	for i, g := range v.groups {
 		d := broadDoubt + q.doubt + g.doubt
-		if d > farthestDoubt && i >= v.compared {
+		if (d > farthestDoubt || g.misfit > 0 && !compares) && i >= v.compared {
 			continue
 		}
 		v.work += len(g.rows)
 		values[i] = q.of(g.rowSet)
 		if q.support == Ratio {
-			v.offerRatio(values[i], d)
+			v.offerRatio(values[i], d+g.misfit)
 		} else {
-			v.offerAmount(q, g, values[i], values[g.within], d)
+			v.offerAmount(q, g, values[i], values[g.within], d+g.misfit)
 		}
 		for j := 0; j < min(i, v.compared) && (i < v.compared || compares); j++ {
 			v.compare(q, g, v.groups[j], values[i], values[j], d+v.groups[j].doubt)
@@ -119,7 +122,7 @@ func (v *survey) offerQuantity(q quantity) {
 }
 
 func (v *survey) offerAmount(q quantity, g group, value, whole float64, d doubt) {
-	if !q.noShare {
+	if !q.noShare && (v.among == nil || len(v.groups[g.within].rows) <= len(v.among)) {
 		v.trial.offerShare(value, whole, d)
 	}
 	v.offerConverted(value, q.support, d)
@@ -149,7 +152,7 @@ func (v *survey) offerRatio(value float64, d doubt) {
 }
 
 func (v *survey) compare(q quantity, a, b group, x, y float64, d doubt) {
-	if d > farthestDoubt || x*y < 0 && len(a.rows)+len(b.rows) > 2 {
+	if d > farthestDoubt || min(a.misfit, b.misfit) > 0 || x*y < 0 && len(a.rows)+len(b.rows) > 2 {
 		return
 	}
 	if v.trial.unit == points && q.support == Ratio {
@@ -181,18 +184,6 @@ func (v *survey) offerConverted(value float64, support Support, d doubt) {
 			t.offer(value*n/100, Share, d+1)
 			t.offer(value*(1+n/100), Total, d+1)
 			t.offer(value*(1-n/100), Difference, d+1)
-		}
-	}
-}
-
-// offerExtremes relates a column's least and greatest value to its mean, to the named rows and to the values outside the table.
-func (v *survey) offerExtremes(c *column) {
-	whole := v.summarize(v.allRows(), c)
-	d := broadDoubt + v.doubts[c.index] + unless(v.says(cueExtreme), 1)
-	for _, extreme := range []float64{c.values[whole.lowest], c.values[whole.topmost]} {
-		v.relate(extreme, whole.mean(), c, d)
-		for _, outside := range v.operands {
-			v.relate(math.Abs(extreme), outside.value, c, d+outside.doubt)
 		}
 	}
 }

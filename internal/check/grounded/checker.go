@@ -2,6 +2,7 @@ package grounded
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/genietrail/genietrail/internal/trace"
 )
@@ -23,6 +24,7 @@ type checker struct {
 	trial    *trial
 	cues     cue
 	lead     cue     // see leadIn
+	counts   bool    // it is a number of rows that meet a condition
 	per      float64 // the 100 in "per 100 km"
 	operands []operand
 }
@@ -106,6 +108,7 @@ func (c *checker) judgeUnsourced(claims []*figure) {
 func (c *checker) try(f *figure, search func()) {
 	if !c.spent() {
 		c.trial.begin(f)
+		c.cues, c.lead, c.counts = 0, 0, false
 		search()
 		c.work += c.trial.offers
 	}
@@ -120,9 +123,15 @@ func (c *checker) try(f *figure, search func()) {
 }
 
 // lookUp seeks the figure as it stands: in a small result, in a large one if it is precise enough, in the question or in the SQL.
+// A cell that does not fit the figure's clause is left for derive to weigh.
 func (c *checker) lookUp() {
 	for _, t := range c.tables {
-		c.trial.offerCells(t, t.age+unless(len(t.Rows) <= fewRows, 3))
+		c.trial.offerCells(t, func(int) doubt { return t.age + unless(len(t.Rows) <= fewRows, 3) })
+	}
+	if m, found := c.trial.best(); found && len(m.origin.table.Rows) > 1 {
+		if c.lead = c.leadIn(c.trial.figure); c.scopeIn(m.origin.table).misfitCell(m.origin.row) > 0 {
+			c.trial.begin(c.trial.figure)
+		}
 	}
 	if _, found := c.trial.best(); !found {
 		c.findLiteral()
@@ -152,7 +161,7 @@ func (c *checker) derive() {
 }
 
 func (c *checker) deriveBroadly() {
-	c.trial.broad = true
+	c.trial.broad, c.trial.farthestRival = true, 1+unless(c.trial.isRound(3), 1)+unless(c.trial.isRound(4), 1)
 	c.findLooseMentions()
 	c.derive()
 	for _, t := range c.tables {
@@ -186,9 +195,13 @@ func (s *subject) inLabel(f *figure) bool {
 	})
 }
 
+func (c *checker) figureAt(token int) (int, bool) {
+	return sort.Find(len(c.figures), func(i int) int { return token - c.figures[i].token })
+}
+
 // neighbours returns the other figures, at most the nearest few, in a figure's sentence and in that many before it.
 func (c *checker) neighbours(f *figure, back int) []*figure {
-	at, _ := slices.BinarySearchFunc(c.figures, f.token, func(g figure, token int) int { return g.token - token })
+	at, _ := c.figureAt(f.token)
 	sentence := c.tokens[f.token].sentence
 	var found []*figure
 	for i := max(0, at-mostOperands/2); i < min(len(c.figures), at+mostOperands/2); i++ {
@@ -247,6 +260,7 @@ func (c *checker) relateOperands() {
 				in = rates
 			}
 			c.relate(a.value, b.value, in, d)
+			c.addUp(a.value, b.value, d)
 			if a.quoted != a.value || b.quoted != b.value {
 				c.relate(a.quoted, b.quoted, in, d+1)
 			}

@@ -1,6 +1,7 @@
 package grounded
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -25,14 +26,17 @@ func (t *trial) offerShare(part, whole float64, d doubt) {
 	}
 }
 
-// offerCells offers every cell of a table, with no regard to what the sentence names.
-func (t *trial) offerCells(from *table, d doubt) {
+// offerCells searches every cell of a table.
+func (t *trial) offerCells(from *table, doubtOf func(row int) doubt) {
 	for _, c := range from.measures {
 		if c.low > t.to || c.top*100 < t.from {
 			continue
 		}
+		t.offers += len(c.values)
 		for row, value := range c.values {
-			t.offerMeasure(origin{from, row}, c, value, InRows, d)
+			if size := math.Abs(value); t.broad || size <= t.to && (size >= t.from || t.unit != plain) {
+				t.offerMeasure(origin{from, row}, c, value, InRows, doubtOf(row))
+			}
 		}
 	}
 }
@@ -52,7 +56,8 @@ func (s *subject) derive() {
 	s.selectDescribed()
 	s.offerSelections()
 	// A sentence that names no row and announces nothing could be quoting any cell.
-	s.trial.offerCells(s.table, s.age+unless(!s.named && !s.says(cueTotal|cueAverage|cueMedian|cueExtreme|cueChange) && !s.trial.couldCount() && s.trial.unit != percent, 3+unless(!s.trial.broad, 1)))
+	d := s.age + unless(!s.named && !s.says(cueTotal|cueAverage|cueMedian|cueExtreme|cueChange) && !s.trial.couldCount() && s.trial.unit != percent, 3+unless(!s.trial.broad, 1))
+	s.trial.offerCells(s.table, func(row int) doubt { return d + s.misfitCell(row) })
 }
 
 func (s *subject) offerSelections() {
@@ -69,6 +74,7 @@ func (s *subject) offerSelections() {
 // offerSummaries offers a selection's cells, totals, averages and extremes.
 func (s *subject) offerSummaries(i int) {
 	sel := s.selections[i]
+	sel.doubt += s.misfit(sel.rows)
 	s.work += len(sel.rows) * len(s.measures)
 	for _, c := range s.measures {
 		sum, d := s.summarize(sel.rowSet, c), sel.doubt+s.doubts[c.index]
@@ -90,7 +96,13 @@ func (s *subject) offerSummaries(i int) {
 			continue
 		}
 		offer(sum.sum, Total, unless(s.says(cueTotal) || i > 0, 1))
-		offer(sum.mean(), Average, unless(s.says(cueAverage|cuePer) || c.rate || s.trial.hedge&cueAbout != 0, 2))
+		offer(sum.mean(), Average, unless(s.says(cueAverage|cuePer) || c.rate || s.trial.hedge&cueAbout != 0, 2)+unless(s.lead&(cueMedian|cueAverage) != cueMedian, mistaken))
+		if sum.count < len(sel.rows) { // nulls are not zeros
+			offer(sum.sum/float64(len(sel.rows)), Average, mistaken)
+		}
+		if s.together {
+			continue
+		}
 		offer(c.values[sum.topmost], InRows, unless(s.says(cueExtreme), 1))
 		offer(c.values[sum.lowest], InRows, unless(s.says(cueExtreme), 1))
 		if !s.named || s.says(cueExtreme) {
@@ -119,6 +131,7 @@ func (s *subject) offerSummaries(i int) {
 // offerCounts offers how many rows a selection has, how many different labels, and the average for each label.
 func (s *subject) offerCounts(i int) {
 	sel := s.selections[i]
+	sel.doubt += s.misfit(sel.rows)
 	counts, averages := s.trial.couldCount() && float64(len(sel.rows)) >= s.trial.from, s.says(cueAverage|cuePer) && s.trial.unit == plain
 	if counts {
 		s.trial.offer(float64(len(sel.rows)), Count, sel.doubt)
@@ -133,7 +146,7 @@ func (s *subject) offerCounts(i int) {
 				s.trial.offer(labels, Count, sel.doubt+s.doubts[k])
 			}
 			for _, measure := range s.likelyColumns() {
-				if averages {
+				if averages && int(labels) < len(sel.rows) {
 					s.trial.offer(s.summarize(sel.rowSet, measure).sum/labels, Average, sel.doubt+s.doubts[k]+s.doubts[measure.index])
 				}
 			}
@@ -167,7 +180,7 @@ func (s *subject) offerAcrossRows(i int) {
 			continue
 		}
 		d := a.doubt + b.doubt + unless(s.says(cueChange|cueTotal) || s.trial.unit != plain, 1)
-		if d > maxDoubt {
+		if d > maxDoubt || min(s.misfit(a.rows), s.misfit(b.rows)) > 0 {
 			continue
 		}
 		if len(whole.rows) > 1 {
@@ -179,6 +192,7 @@ func (s *subject) offerAcrossRows(i int) {
 				continue
 			}
 			s.relate(x.sum, y.sum, c, d+s.doubts[c.index])
+			s.addUp(x.sum, y.sum, d+s.doubts[c.index])
 			if len(whole.rows) > 1 {
 				s.relate(x.mean(), y.mean(), c, d+s.doubts[c.index]+unless(s.says(cueAverage) || c.rate, 2))
 			}
@@ -188,16 +202,17 @@ func (s *subject) offerAcrossRows(i int) {
 
 func (s *subject) offerShares(part, whole selection, columns []*column) {
 	d := part.doubt + unless(whole.rowSet == s.all || whole.doubt <= 1, 2) // a whole rightly leaves a dimension out
+	d += s.misfit(part.rows) + unless(s.among == nil || len(whole.rows) <= len(s.among), mistaken)
 	if len(part.rows) > 1 {
-		s.trial.offerShare(float64(len(part.rows)), float64(len(whole.rows)), d)
+		s.trial.offerShare(float64(len(part.rows)), float64(len(whole.rows)), d+unless(s.wholes == nil && !s.ofAmount, mistaken))
 	}
 	for _, c := range columns {
 		x, y := s.summarize(part.rowSet, c), s.summarize(whole.rowSet, c)
 		if !s.isRateOf(c) {
-			s.trial.offerShare(x.sum, y.sum, d+s.doubts[c.index]+unless(!c.rate, 2))
+			s.trial.offerShare(x.sum, y.sum, d+s.doubts[c.index]+unless(!c.rate, 2)+s.misfitWhole(c))
 		}
 		if s.says(cueAverage) && (s.says(cueChange) || s.trial.unit == times) {
-			s.relate(x.mean(), y.mean(), c, part.doubt+whole.doubt+s.doubts[c.index])
+			s.relate(x.mean(), y.mean(), c, part.doubt+whole.doubt+s.doubts[c.index]+s.misfit(part.rows))
 		}
 	}
 }
@@ -205,6 +220,7 @@ func (s *subject) offerShares(part, whole selection, columns []*column) {
 // offerAcrossColumns relates a selection's columns to each other, and to the values that stand outside the table.
 func (s *subject) offerAcrossColumns(i int) {
 	sel, columns := s.selections[i], s.likelyColumns()
+	sel.doubt += s.misfit(sel.rows)
 	for k, a := range columns {
 		x := s.summarize(sel.rowSet, a)
 		run, alike := x.sum, true
@@ -244,18 +260,26 @@ func (s *subject) relateColumns(x, y float64, a, b *column, d doubt) {
 	if a.rate != b.rate {
 		return
 	}
+	part, whole := a, b
+	if math.Abs(x) > math.Abs(y) {
+		part, whole = b, a
+	}
+	if s.misfitWhole(whole) > 0 { // 120% of the budget
+		s.trial.offerShare(max(x, y), min(x, y), d+1+s.misfitWhole(part))
+		d += mistaken
+	}
 	s.relate(x, y, a, d)
 	if s.trial.unit != percent {
+		s.addUp(x, y, d)
 		s.trial.offer(x*y, Total, d+unless(s.says(cueTotal), 1)+2)
 		return
 	}
 	// One column is often a part of the other, whose rest is a margin; or the two are parts of a whole.
 	small, large := bySize(x, y)
 	s.trial.offerShare(small, large, d)
-	if neitherNamed := s.doubts[a.index]+s.doubts[b.index] == 2; neitherNamed || s.allows(cueChange|cueNet|cueNot|cueRest) {
-		s.trial.offerShare(large-small, large, d+1)
-	}
-	if a.resembles(b, 50) && !s.isWhole(a) && !s.isWhole(b) {
+	statesPart, neitherNamed := !s.says(cueSubtracts) && part.isNamedIn(s.tokens[s.first:s.end]), s.doubts[a.index]+s.doubts[b.index] == 2
+	s.trial.offerShare(large-small, large, d+1+unless(neitherNamed || s.allows(cueSubtracts), 1)+unless(!statesPart, mistaken))
+	if a.resembles(b, 50) && s.wholes == nil {
 		if s.doubts[a.index] <= s.doubts[b.index] { // of two parts, the one that is named
 			s.trial.offerShare(x, x+y, d+1)
 		}
@@ -297,12 +321,9 @@ func (c *checker) relate(x, y float64, in *column, d doubt) {
 		t.offer(small/large, Ratio, d+1)
 	case percent:
 		// A rise is measured from the smaller value, and a fall from the larger.
-		if t.direction != cueDown {
-			t.offer(100*gap/small, Change, d+compares)
-		}
-		if t.direction != cueUp {
-			t.offer(100*gap/large, Change, d+compares)
-		}
+		direction := cmp.Or(t.direction, c.lead&(cueUp|cueDown))
+		t.offer(100*gap/small, Change, d+compares+unless(direction != cueDown, mistaken))
+		t.offer(100*gap/large, Change, d+compares+unless(direction != cueUp, mistaken))
 		t.offerShare(small, large, d+1)
 		t.offerShare(large, small, d+1)
 		if in != nil && in.rate {
@@ -317,14 +338,19 @@ func (c *checker) relate(x, y float64, in *column, d doubt) {
 		ratio := unless(c.cues&(cuePer|cueAverage) != 0, 2)
 		if math.Abs(large) < 1000*math.Abs(small) { // or the one is lost in the rounding of the other
 			t.offer(gap, Difference, d+compares)
-			if c.lead&cueChange == 0 && c.cues&cueNet == 0 || c.cues&cueTotal != 0 {
-				t.offer(x+y, Total, d+unless(c.cues&cueTotal != 0, 3))
-			}
 		}
 		t.offer(large/small, Ratio, d+ratio)
 		t.offer(small/large, Ratio, d+ratio)
 		if c.per > 1 {
 			t.offer(c.per*small/large, Ratio, d)
 		}
+	}
+}
+
+// addUp offers the sum of two amounts that do not overlap.
+func (c *checker) addUp(x, y float64, d doubt) {
+	small, large := bySize(x, y)
+	if c.trial.unit == plain && math.Abs(large) < 1000*math.Abs(small) && (c.lead&cueChange == 0 && c.cues&cueNet == 0 || c.cues&cueTotal != 0) {
+		c.trial.offer(x+y, Total, d+unless(c.cues&cueTotal != 0, 3))
 	}
 }

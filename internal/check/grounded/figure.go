@@ -254,6 +254,6 @@ func (f *figure) couldCount() bool {
 }
 
 // isRound reports whether the figure has at most that many significant digits.
-func (f *figure) isRound(digits float64) bool {
+func (f *figure) isRound(digits int) bool {
 	return f.meanings[0].hasAtMost(digits) || f.meanings[len(f.meanings)-1].hasAtMost(digits)
 }

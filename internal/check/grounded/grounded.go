@@ -67,7 +67,7 @@ func Check(t *trace.Trace, earlier ...*trace.Trace) Verdict {
 	case len(t.Question)+len(*t.Answer) > longestAnswer:
 		return Verdict{Status: NotChecked, Reason: "The answer is too long to check."}
 	}
-	c := &checker{prose: readProse(t.Question, *t.Answer), trial: &trial{}}
+	c := &checker{prose: readProse(t.Question, *t.Answer), trial: &trial{readings: make([]reading, 0, 4)}}
 	c.figures, c.trial.rulesOut = c.readFigures(), c.rulesOut
 	claims := make([]*figure, 0, len(c.figures))
 	for i := range c.figures {

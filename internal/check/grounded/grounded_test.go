@@ -114,6 +114,37 @@ func TestAnotherCalculationThanTheOneAnnouncedIsNoSource(t *testing.T) {
 		"Oban had «17,755:difference» more riders than Uig.", "Oban had «39,090:unsupported» more riders than Uig.")
 }
 
+func TestAValueOfOtherRowsThanTheClauseNamesIsNoSource(t *testing.T) {
+	expect(t, "", ferries(),
+		"Harbour Loop carried «48,210:unsupported» riders.",
+		"North Sound carried «48,210:rows» riders, for «$731,004:unsupported».",
+		"North Sound carried «48,210:rows» riders to Harbour Loop's «30,455:rows».",
+		"Harbour Loop carried «87,785:unsupported» riders in all.",
+		"Harbour Loop carried «30,455:rows» of the «87,785:total» riders.",
+		"Including Harbour Loop, the total is «87,785:total» riders.",
+		"North Sound and Harbour Loop together carried «78,665:total» riders.",
+		"North Sound and Harbour Loop together carried «48,210:unsupported» riders.",
+	)
+	expect(t, "", wide(900, 3),
+		"Depots with over 600 parcels total «319,200:total».", "Depots with over 600 parcels total «494,550:unsupported».",
+		"«501:unsupported» depots handled more than 600 parcels.",
+	)
+}
+
+func TestAShareMustBeOfTheWholeThatIsNamed(t *testing.T) {
+	expect(t, "", query("", "species,intakes,adoptions", "Dog,1386,1094", "Cat,2051,1710", "Rabbit,314,209"),
+		"Dogs are «36.3%:share» of all adoptions.", "Dogs are «37.0%:unsupported» of all adoptions.", "Dogs are «78.9%:unsupported» of all adoptions.",
+		"«78.9%:share» of the dogs were adopted.", "«36.3%:unsupported» of the dogs were adopted.",
+	)
+}
+
+func TestAnAverageMustBeTheOneAnnounced(t *testing.T) {
+	expect(t, "", query("", "lot,hammer", "A1,1200", "A2,", "A3,4150", "A4,2675", "A5,9010"),
+		"The median lot made «£3,412.50:average», and the mean was «£4,258.75:average».",
+		"The median lot made «£4,258.75:unsupported».", "Lots averaged «£3,407:unsupported».",
+	)
+}
+
 func TestWrongFiguresDoNotExcuseEachOther(t *testing.T) {
 	expect(t, "", ferries(), "It had «713,406:unsupported» riders and made «$58,113,907:unsupported».")
 }

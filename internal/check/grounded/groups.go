@@ -15,8 +15,9 @@ const (
 // group is some rows that the survey tries.
 type group struct {
 	selection
-	within int  // the group that it is a share of
-	second bool // of two that are each other's opposite, such as weekdays and weekends
+	misfit doubt // see scope
+	within int   // the group that it is a share of
+	second bool  // of two that are each other's opposite, such as weekdays and weekends
 }
 
 // gatherGroups collects all rows, those that the sentence points at, and those that it could be describing in its own words.
@@ -46,7 +47,7 @@ func (v *survey) gatherGroups(columns []*column, computed []computed) {
 
 func (v *survey) addGroup(rows []int, d doubt, within int) {
 	if len(rows) > 0 {
-		v.groups = append(v.groups, group{selection: selection{&rowSet{rows: rows}, d}, within: within})
+		v.groups = append(v.groups, group{selection: selection{&rowSet{rows: rows}, d}, within: within, misfit: v.misfit(rows)})
 	}
 }
 

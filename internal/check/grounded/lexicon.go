@@ -50,6 +50,8 @@ const (
 	cueRate
 	cueJoin   // starts a new clause
 	cuePlain  // says nothing about how a figure was worked out
+	cueAmount // that is measured, not counted
+	cueWith   // brings in further rows
 	cueBeyond // a supposition, or a group of rows that no label names
 
 	cueChange = cueCompare | cueUp | cueDown
@@ -66,21 +68,21 @@ type word struct {
 }
 
 var cueWords = map[cue]string{
-	cueTotal: `total totaled totalled totaling totalling sum overall combined together altogether across cumulative collectively aggregate
+	cueTotal: `total totaled totalled totaling totalling sum overall combined together altogether across cumulative collectively aggregate gemeinsam totalt sammanlagt
 		all entire whole both including insgesamt gesamt gesamtumsatz gesamtwert summe zusammen totalisent totalise cumulé ensemble totale
 		complessivamente suma conjunto juntos totaal samen łącznie razem 計 总 共`,
 	cueAverage: `average averaged averaging avg mean typical typically blended weighted durchschnitt durchschnittlich durchschnittliche
-		durchschnittlichen durchschnittlicher schnitt moyen moyenne media medio promedio média médio gemiddeld gemiddelde średnio średnia 均`,
+		durchschnittlichen durchschnittlicher schnitt mittel mittlere mittleren unweighted moyen moyenne media medio promedio média médio gemiddeld gemiddelde średnio średni średnia 均`,
 	cueMedian: `median typical typically médiane médian mediana mediano mediaan`,
 	cueExtreme: `highest lowest largest smallest biggest most least best worst top bottom peak peaked max maximum min minimum record high low
 		oldest newest latest longest shortest fastest slowest busiest quietest strongest weakest leads leading led leader range ranged
 		ranging span between spread spike spiked höchste höchsten niedrigste niedrigsten größte größten meisten zwischen élevé maximal
-		minimal entre mayor menor máximo mínimo maior massimo minimo hoogste laagste 最`,
+		minimal entre mayor menor máximo mínimo maior massimo minimo maiores menores mayores hoogste laagste drukste tussen 最`,
 	cueCompare: `change changed difference differ gap vs versus compared than against spread delta variance yoy mom qoq wow short left remaining
-		earlier before previous prior ago worsened improved improvement eased past away off swing moved lead margin unterschied differenz gegenüber veränderung écart différence rapport variation
+		earlier before previous prior ago worsened improved improvement eased past away off swing separated missed moved lead margin unterschied differenz gegenüber veränderung écart différence rapport variation
 		diferencia frente variación diferença variação differenza rispetto verschil różnica 差 比`,
 	cueUp: `up rose rise risen rising grew grow grown growth growing increase increased increasing gain gained climbed jump jumped added
-		higher more above over ahead outpaced outsold outperformed beat lift uplift surged rebounded exceeded stieg stiegen gestiegen anstieg wuchs wachstum mehr
+		higher more above over ahead outpaced outweighed outnumbered outsold outperformed beat lift uplift surged rebounded exceeded stieg stiegen gestiegen anstieg wuchs legte wachstum mehr
 		höher über hausse augmenté augmentation progressé croissance más aumento aumentó creció subió mais aumentou cresceu crescimento più
 		cresciuto crescita steeg stijging meer wzrost 増 增`,
 	cueDown: `down fell fall fallen falling drop dropped decline declined declining decrease decreased decreasing shrank shrunk lost lower less
@@ -92,7 +94,7 @@ var cueWords = map[cue]string{
 	cueRank:       `top bottom first last latest largest biggest smallest highest lowest best worst most leading past ersten letzten größten premiers derniers primeros últimos`,
 
 	cueBeyond: `if would could will should assuming assume suppose pace projected projection forecast
-		extrapolated annualized annualised implies implied needed need require required reach equivalent excluding without except apart aside
+		extrapolated annualized annualised implies implied needed need require required equivalent excluding without except apart aside
 		weekend weekday half halves spring summer autumn winter morning afternoon evening night overnight consecutive streak
 		monday tuesday wednesday thursday friday saturday sunday weekly monthly quarterly yearly annual annually
 		quartile decile percentile deviation correlation
@@ -101,12 +103,14 @@ var cueWords = map[cue]string{
 
 	cueNot:     `not no non never without unused nicht kein keine pas sin sem não niet`,
 	cueNet:     `net netto neto after remain minus profit surplus deficit`,
+	cueAmount:  `amount value volume revenue sales spend spending cost profit output production traffic energy capacity weight umsatz umsatzes menge`,
+	cueWith:    `including include incl plus or`,
 	cueBetween: `between zwischen entre`,
 	cueJoin:    `and but while whereas though although und aber et mais pero`,
 	cueRate:    `rate ratio`,
 	cuePlain: `with has have had having was are were been being there here their its our your you this that which who
 		where when while whereas but also for into came come comes took take taken out account accounted just brought bring reached cost far
-		used use saw see seen generated generate earned earn made make making worth went spent spend sold sell run ran stand stood produced
+		used use saw see seen generated generate earned earn made make making worth went spent spend sold sell reach run ran stand stood produced
 		produce carry carries carried still represent represented representing logged followed served serve though although now among drew
 		much alone recorded reported registered posted delivered got contribute contributed contributing list listed
 		hold held handle handled received receive paid gave give giving show shown shows sits sat amount amounted amounts number value
@@ -140,7 +144,7 @@ var cueWords = map[cue]string{
 	cueClock:        `am pm uhr utc 年 月 日 時 时 位`,
 	cueLink:         `to and through thru of the bis und zum dem au et le à y el al de a e ao en tot`,
 	cueAbbreviation: `vs approx ca rs no nr mio mrd tsd tys mln mld inc co st`,
-	cueOf:           `of des der du del do da van`,
+	cueOf:           `of des der du del do da van av su sur`,
 	cueOr:           `or and oder ou o`,
 	cueFromTo:       `to from at auf von à al para`,
 }
@@ -154,7 +158,7 @@ var monthWords = [...]string{
 }
 
 var countWords = [...]string{
-	2: "two zwei beide beiden deux dos dois ambos due twee", "three drei trois tres três tre drie", "four vier quatre cuatro quatro quattro",
+	2: "two duas zwei beide beiden deux dos dois ambos due twee", "three drei trois tres três tre drie", "four vier quatre cuatro quatro quattro",
 	"five fünf cinq cinco cinque vijf", "six sechs seis sei zes", "seven sieben siete sete sette zeven", "eight acht huit ocho oito otto",
 	"nine neun neuf nueve nove negen", "ten zehn dix diez dez dieci tien", "eleven", "twelve zwölf douze doce",
 }
@@ -163,7 +167,7 @@ var scaleWords = map[float64]string{
 	1e3:  "k thousand tsd tausend mille mil mila duizend tys 千",
 	1e4:  "万",
 	1e5:  "lakh lac",
-	1e6:  "m mm mn million mio millionen millón millones milhão milhões mi milione milioni mln miljoen",
+	1e6:  "m mm mn million mio millionen miljoner millón millones milhão milhões mi milione milioni mln miljoen",
 	1e7:  "crore cr",
 	1e8:  "億 亿",
 	1e9:  "b bn billion mrd milliarde milliarden md mds milliard bilhão bilhões bi miliardo miliardi mld miljard",
@@ -172,14 +176,14 @@ var scaleWords = map[float64]string{
 
 // Rows often hold a smaller unit than the answer speaks in.
 var unitWords = map[string][]float64{
-	"s sec second sekunden seconde segundo": {1e3},
-	"min minute minuten minuto":             {60, 60e3},
-	"h hr hrs hour stunden heure hora":      {60, 3600},
-	"day tage tagen jour día dia":           {24, 1440, 86400},
-	"week":                                  {7},
-	"year":                                  {12, 365},
-	"km kg tonne ton mwh gwh twh mw gw":     {1e3, 1e6},
-	"kb mb gb tb pb kib mib gib tib":        {1e3, 1e6, 1e9, 1e12, 1 << 10, 1 << 20, 1 << 30, 1 << 40},
+	"s sec second sekunden seconde segundo":   {1e3},
+	"min minute minuten minuto":               {60, 60e3},
+	"h hr hrs hour stunden heure hora":        {60, 3600},
+	"day tage tagen jour día dia":             {24, 1440, 86400},
+	"week":                                    {7},
+	"year":                                    {12, 365},
+	"km kg kt mt tonne ton mwh gwh twh mw gw": {1e3, 1e6},
+	"kb mb gb tb pb kib mib gib tib":          {1e3, 1e6, 1e9, 1e12, 1 << 10, 1 << 20, 1 << 30, 1 << 40},
 }
 
 var periodWords = map[string][]float64{

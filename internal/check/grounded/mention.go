@@ -112,11 +112,9 @@ func (p *prose) numberNames(i int, c *column) bool {
 }
 
 func (c *column) isNamedIn(tokens []token) bool {
-	for part, ok := nextToken(c.name, 0); ok; part, ok = nextToken(c.name, part.end) {
-		for i := range tokens {
-			if tokens[i].stem == part.stem && !tokens[i].is(cueLink|cuePer) {
-				return true
-			}
+	for i := range tokens {
+		if slices.Contains(c.stems, tokens[i].stem) && !tokens[i].is(cueLink|cuePer) {
+			return true
 		}
 	}
 	return false

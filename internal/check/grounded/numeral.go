@@ -110,10 +110,10 @@ func appendDigits(value float64, digits string) float64 {
 // roundStep returns the size of the last digit that is not a trailing zero: 1,000 for 42,000. Zeros after a point were meant.
 func (d decimal) roundStep() float64 {
 	step := d.step
-	for step >= 1 && step*10 <= d.value && math.Mod(d.value, step*10) == 0 {
+	for step >= 1 && step*10 <= d.value && math.Trunc(d.value/(step*10))*step*10 == d.value {
 		step *= 10
 	}
 	return step
 }
 
-func (d decimal) hasAtMost(digits float64) bool { return d.value < d.roundStep()*math.Pow(10, digits) }
+func (d decimal) hasAtMost(digits int) bool { return d.value < d.roundStep()*math.Pow10(digits) }

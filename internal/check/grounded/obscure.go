@@ -11,9 +11,7 @@ var perHash, dayHash, weekHash = wordAt("per", 0).hash, wordAt("day", 0).hash, w
 // isObscure reports whether the figure's sentence has something that changes its working in a way that we do not follow.
 func (c *checker) isObscure(f *figure) bool {
 	in := c.sentences[c.tokens[f.token].sentence]
-	named := c.anyTable(func(t *table) bool {
-		return slices.ContainsFunc(t.mentions, func(m mention) bool { return in.first <= m.first && m.first < in.end })
-	})
+	named := c.namesRows(f)
 	c.work += in.end - in.first
 	for i := in.first; i < in.end; i++ {
 		if c.mayQualify(i, named) && !c.anyTable(func(t *table) bool { return t.knows(c.prose, i) }) {
@@ -23,10 +21,19 @@ func (c *checker) isObscure(f *figure) bool {
 	return slices.ContainsFunc(c.neighbours(f, 0), func(g *figure) bool { return g.side != 0 && !c.isOnAColumn(g) })
 }
 
+func (c *checker) namesRows(f *figure) bool {
+	in := c.sentences[c.tokens[f.token].sentence]
+	return c.anyTable(func(t *table) bool {
+		return slices.ContainsFunc(t.mentions, func(m mention) bool { return in.first <= m.first && m.first < in.end })
+	})
+}
+
 // mayQualify reports whether token i could change which rows or which quantity its sentence is about.
 func (c *checker) mayQualify(i int, named bool) bool {
 	t, previous := &c.tokens[i], c.near(i, -1)
 	switch {
+	case t.is(cueBeyond|cuePeriod) && slices.ContainsFunc(c.tokens[:c.sentences[0].end], func(asked token) bool { return asked.start < c.answerAt && asked.hash == t.hash }):
+		return false
 	case t.is(cueBeyond):
 		return true
 	case t.end-t.start <= 2: // an article, which may look like a word of another language

@@ -12,7 +12,7 @@ type prose struct {
 	answerAt  int
 	tokens    []token
 	sentences []sentence
-	buckets   [128]int // 1 + the index of the last token with each hash
+	buckets   [64]int // 1 + the index of the last token with each hash
 }
 
 // sentence is a sentence, a list item, a heading or a row of a Markdown table.

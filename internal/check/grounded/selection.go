@@ -23,17 +23,30 @@ const (
 type subject struct {
 	*checker
 	*table
+	scope
+	first, end int // the tokens of the figure's clause
 	cues       cue
 	doubts     []doubt // of each column
 	selections []selection
 	named      bool // the sentence names rows
 }
 
+// scopeIn reads no more of the sentence than it takes to tell whether a cell fits.
+func (c *checker) scopeIn(t *table) *subject {
+	t.findMentions(c.prose)
+	s := &subject{checker: c, table: t, cues: c.cuesOf(c.trial.figure)}
+	s.named = len(s.mentionsIn(c.tokens[c.trial.token].sentence)) > 0
+	s.readScope()
+	return s
+}
+
 func (c *checker) subjectOf(t *table) *subject {
 	p, i := c.prose, c.trial.token
 	in := p.sentences[p.tokens[i].sentence]
 	words, heading := p.tokens[in.first:in.end], p.heading(i)
-	s := &subject{checker: c, table: t, cues: c.cuesOf(c.trial.figure), doubts: make([]doubt, len(t.columns)), selections: make([]selection, 0, 16)}
+	s := c.scopeIn(t)
+	s.doubts, s.selections = make([]doubt, len(t.columns)), make([]selection, 0, 8)
+	c.counts = s.bounded && s.countsThings() && c.trial.direction == 0 && !s.says(cueAverage|cueMedian|cuePer)
 	anyNamed := false
 	for k := range t.columns {
 		isNamed := t.columns[k].isNamedIn(words) || t.columns[k].isNamedIn(heading)
@@ -103,10 +116,8 @@ func (s *subject) mentionsIn(sentence int) []mention {
 
 // selectNamed selects all rows, those that the sentence names or quotes from, and those that it takes over from an earlier one.
 func (s *subject) selectNamed() {
-	s.findMentions(s.prose)
 	sentence := s.tokens[s.trial.token].sentence
 	own := s.mentionsIn(sentence)
-	s.named = len(own) > 0
 	s.add(s.allRows(), unless(!s.named || s.says(cueTotal|cueAverage), 1))
 	s.combine(own, 0)
 	for _, pin := range s.pins {

@@ -26,6 +26,7 @@ type table struct {
 type column struct {
 	index    int
 	name     string
+	stems    []uint32  // of its name
 	values   []float64 // NaN for a null; nil for labels
 	low, top float64   // the least and greatest size of a value
 	labels   []int32   // see numberLabels
@@ -45,10 +46,13 @@ func newTable(result *trace.Output, d doubt) *table {
 		width = max(width, len(result.Rows[0]))
 	}
 	t := &table{Output: result, age: d, columns: make([]column, width), measures: make([]*column, 0, width)}
+	stems := make([]uint32, 0, 2*width)
 	for i := range t.columns {
 		c := &t.columns[i]
 		if c.index = i; i < len(result.Columns) {
 			c.name = result.Columns[i].Name
+			c.stems = appendStems(stems, c.name)
+			stems = c.stems[len(c.stems):]
 		}
 		if t.readNumbers(c) {
 			c.rate = c.rate || !c.whole && c.top <= 1 || strings.Contains(c.name, "%") || c.top < 1e4 && hasWord(c.name, rateNames)
@@ -138,6 +142,10 @@ func (t *table) readNumbers(c *column) bool {
 
 // cellNumber reads a cell as Databricks writes numbers, or as a query may format them: "$1,234.50", "12.5%".
 func cellNumber(cell string) (float64, bool) {
+	const exactDigits = 15
+	if cell != "" && len(cell) <= exactDigits && skipDigits(cell, 0) == len(cell) { // most cells, and much faster
+		return appendDigits(0, cell), true
+	}
 	bare := strings.TrimSuffix(cell, "%")
 	negative := strings.HasPrefix(bare, "-")
 	if !isDigit(bare, 0) {
@@ -242,7 +250,7 @@ func (c *column) resembles(other *column, within float64) bool {
 func (c *column) mayBeFraction() bool { return c.top <= 1 || !c.whole && c.low < 2 && c.top < 50 }
 
 func filter(rows []int, keep func(row int) bool) []int {
-	var kept []int
+	kept := make([]int, 0, len(rows)/2+1)
 	for _, row := range rows {
 		if keep(row) {
 			kept = append(kept, row)

@@ -39,6 +39,13 @@ func nextToken(text string, i int) (token, bool) {
 	return token{start: len(text), end: len(text)}, false
 }
 
+func appendStems(stems []uint32, text string) []uint32 {
+	for t, ok := nextToken(text, 0); ok; t, ok = nextToken(text, t.end) {
+		stems = append(stems, t.stem)
+	}
+	return stems
+}
+
 func numeralAt(text string, start int) token {
 	t := token{hash: hashSeed, start: start, end: numeralEnd(text, start), numeral: true}
 	for i := start; i < t.end; i++ {

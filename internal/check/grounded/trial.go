@@ -1,12 +1,18 @@
 package grounded
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // doubt counts the anchors that a candidate lacks: a row or a column that the sentence does not name, a derivation that no word
 // announces, a rounding that no hedge excuses.
 type doubt int
 
 const maxDoubt doubt = 5
+
+// mistaken is added to the doubt of a value that the sentence cannot mean. It is no source, but may explain a wrong figure.
+const mistaken doubt = 100
 
 // tolerableChance is, for each doubt, how likely it may be that a wrong figure would have met a candidate too.
 var tolerableChance = [maxDoubt + 1]float64{math.Inf(1), 0.2, 0.08, 0.03, 0.01, 0.003}
@@ -29,22 +35,25 @@ type reading struct {
 // trial weighs the candidates for one figure.
 type trial struct {
 	*figure
-	readings []reading
-	from, to float64 // of all readings
-	chance   [maxDoubt + 1]float64
-	matches  [maxDoubt + 1]match
-	offers   int
-	leniency float64
-	rowScale float64 // see table.scale
-	broad    bool    // the last resort, which also collects rivals
-	rulesOut func(Support) bool
-	rivals   []rival
+	readings      []reading
+	from, to      float64 // of all readings
+	chance        [maxDoubt + 1]float64
+	matches       [maxDoubt + 1]match
+	offers        int
+	leniency      float64
+	rowScale      float64 // see table.scale
+	broad         bool    // the last resort, which also collects rivals
+	mixedUp       doubt   // the least of a mistaken value that fits
+	farthestRival doubt   // a precise figure can be a slip from a doubtful value
+	rulesOut      func(Support) bool
+	rivals        []rival
 }
 
 // rival is a value that the figure's sentence points at.
 type rival struct {
-	value float64
-	doubt doubt
+	value   float64
+	doubt   doubt
+	support Support
 }
 
 type match struct {
@@ -63,7 +72,7 @@ type origin struct {
 
 func (t *trial) begin(f *figure) {
 	*t = trial{
-		figure: f, readings: t.readings[:0], rivals: t.rivals[:0], from: math.Inf(1),
+		figure: f, readings: t.readings[:0], rivals: t.rivals[:0], from: math.Inf(1), mixedUp: mistaken,
 		leniency: t.leniency, rowScale: t.rowScale, rulesOut: t.rulesOut,
 	}
 	for _, d := range f.meanings {
@@ -127,15 +136,21 @@ func (t *trial) offerFrom(o origin, value float64, support Support, d doubt) {
 }
 
 func (t *trial) seeksRival(support Support, d doubt) bool {
-	return t.broad && len(t.rivals) < mostRivals && (d <= 1 || support == InRows)
+	return t.broad && len(t.rivals) < mostRivals && (d <= t.farthestRival || support == InRows && d <= maxDoubt)
 }
 
 func (t *trial) consider(o origin, value float64, support Support, d doubt) {
-	if d > maxDoubt || t.rulesOut(support) {
+	if d%mistaken > maxDoubt {
+		return
+	}
+	if d >= mistaken || t.rulesOut(support) {
+		if t.isMetBy(value) && !t.isRound(2) {
+			t.mixedUp = min(t.mixedUp, d%mistaken)
+		}
 		return
 	}
 	if t.seeksRival(support, d) && t.couldBe(support) {
-		t.rivals = append(t.rivals, rival{value, max(d, unless(o.table == nil, 2))}) // a cell with an origin was found by search
+		t.rivals = append(t.rivals, rival{value, max(d, unless(o.table == nil, 2)), support}) // a cell with an origin was found by search
 	}
 	for i := range t.readings {
 		r := &t.readings[i]
@@ -148,6 +163,10 @@ func (t *trial) consider(o origin, value float64, support Support, d doubt) {
 			t.matches[total] = match{support, value, o, total, r.chance}
 		}
 	}
+}
+
+func (t *trial) isMetBy(value float64) bool {
+	return slices.ContainsFunc(t.readings, func(r reading) bool { return r.low <= value && value <= r.high })
 }
 
 // count adds a candidate to the chance of a coincidence. Candidates that would be quoted alike count once.
@@ -186,12 +205,15 @@ func (t *trial) best() (match, bool) {
 		if d <= 1 { // a coarse figure, such as "3 minutes", is not held against itself
 			chance -= m.chance
 		}
-		if m.support != "" && chance <= tolerableChance[d]*t.leniency {
+		if m.support != "" && t.beatsMixUp(doubt(d)) && chance <= tolerableChance[d]*t.leniency {
 			return m, true
 		}
 	}
 	return match{}, false
 }
+
+// beatsMixUp reports whether a match explains the figure nearly as well as any mistake does.
+func (t *trial) beatsMixUp(d doubt) bool { return d <= t.mixedUp+1 }
 
 func unless(anchored bool, d doubt) doubt {
 	if anchored {

@@ -8,6 +8,8 @@ import (
 // cueGroup holds the cues that may pick out rows without naming them.
 const cueGroup = cueExtreme | cueRest | cueRank | cueRecent | cueLimit | cueSince | cueBeyond | cueNot
 
+const cueSubtracts = cueChange | cueNet | cueNot | cueRest
+
 const mostStrangeWords = 2
 
 // strangeWords counts, up to a few, the words in a sentence that are not in the lexicon, the question, the SQL or the rows' names and labels.
@@ -41,19 +43,13 @@ func (c *checker) isStrange(i int) bool {
 }
 
 func (c *checker) readGivenStems() {
-	c.givenStems = make([]uint32, 0, 64)
-	add := func(text string) {
-		for t, ok := nextToken(text, 0); ok; t, ok = nextToken(text, t.end) {
-			c.givenStems = append(c.givenStems, t.stem)
-		}
-	}
-	add(c.text[:c.answerAt])
+	c.givenStems = appendStems(make([]uint32, 0, 64), c.text[:c.answerAt])
 	for k := range c.turns[0].Steps {
-		add(c.turns[0].Steps[k].Input.SQL)
+		c.givenStems = appendStems(c.givenStems, c.turns[0].Steps[k].Input.SQL)
 	}
 	for _, t := range c.tables {
 		for k := range t.columns {
-			add(t.columns[k].name)
+			c.givenStems = append(c.givenStems, t.columns[k].stems...)
 		}
 	}
 	slices.Sort(c.givenStems)
@@ -100,17 +96,15 @@ func (s *subject) isRateOf(c *column) bool {
 	return false
 }
 
-// isWhole knows the column in "12% of all visits".
-func (s *subject) isWhole(c *column) bool {
-	const reach = 4
-	last := s.trial.last
-	return s.near(last, 1).is(cueOf) && c.isNamedIn(s.tokens[last+1:min(last+reach, s.sentences[s.tokens[last].sentence].end)])
+// isShare knows "12% of".
+func (p *prose) isShare(f *figure) bool {
+	return f.unit == percent && p.near(f.last, 1).is(cueOf) && !strings.Contains(p.after(f.last), ",")
 }
 
 // countsThings knows "40 bridges", where no column holds bridges.
 func (s *subject) countsThings() bool {
 	next := s.near(s.trial.last, 1)
-	return s.trial.couldCount() && next != noToken && !next.is(cueUnit) &&
+	return s.trial.couldCount() && next != noToken && (!next.is(cueUnit) || next.is(cuePeriod) && s.isDated()) &&
 		!slices.ContainsFunc(s.measures, func(c *column) bool { return c.isNamedIn([]token{*next}) })
 }
 
@@ -118,11 +112,12 @@ func (s *subject) countsThings() bool {
 func (c *checker) leadIn(f *figure) (cues cue) {
 	for i := f.token - 1; c.near(i+1, -1) != noToken; i-- {
 		t := &c.tokens[i]
-		if t.numeral || t.is(cueJoin) || strings.ContainsAny(c.after(i), ",;(") {
+		picksRows := t.is(cueAverage) && (c.near(i, -1).cues|c.near(i, -2).cues|c.near(i, -3).cues)&(cueOver|cueUnder|cueMore|cueLess) != 0 // above average
+		if c.isAmount(i) || t.is(cueJoin) || picksRows || strings.ContainsAny(c.after(i), ",;(") {
 			break
 		}
 		if t.is(cueRate|cueNet|cueNot|cueRest) ||
-			t.is(cueAverage|cueTotal|cueChange) && !c.anyTable(func(rows *table) bool { return rows.hasColumnWord(c.tokens[i : i+1]) }) {
+			t.is(cueAverage|cueMedian|cueTotal|cueChange) && !c.anyTable(func(rows *table) bool { return rows.hasColumnWord(c.tokens[i : i+1]) }) {
 			cues |= t.cues
 		}
 	}
@@ -131,14 +126,36 @@ func (c *checker) leadIn(f *figure) (cues cue) {
 
 // rulesOut reports whether the sentence on trial cannot mean a kind of derivation: it announces another, or none in words that are all known.
 func (c *checker) rulesOut(kind Support) bool {
-	const subtracts = cueChange | cueNet | cueNot | cueRest
 	switch {
+	case c.counts:
+		return kind != Count && kind != Total
+	case kind == Average:
+		return c.lead&cueTotal != 0 && c.cues&(cueAverage|cuePer|cueMedian|cueRate) == 0 && c.trial.unit == plain
+	case kind == Change && c.trial.direction == 0 && c.isShare(c.trial.figure):
+		return true
 	case kind == Total:
 		return c.lead&(cueAverage|cueTotal) == cueAverage
 	case kind == Difference && c.trial.unit == plain:
-		return !c.allows(subtracts|cueLimit) || c.lead&(cueTotal|subtracts) == cueTotal && c.strangeWords(c.tokens[c.trial.token].sentence) <= 1
+		return !c.allows(cueSubtracts|cueLimit) || c.lead&(cueTotal|cueSubtracts) == cueTotal && c.strangeWords(c.tokens[c.trial.token].sentence) <= 1
 	case kind == Change:
 		return c.sentences[0].cues&cueChange == 0 && !c.allows(cueChange|cueLimit) // the question may ask for it
+	}
+	return false
+}
+
+// announces reports whether the words around the figure on trial promise that kind of derivation.
+func (c *checker) announces(kind Support) bool {
+	switch f := c.trial; kind {
+	case Average:
+		return (c.lead|c.near(f.last, 2).cues|c.near(f.last, 3).cues)&(cueAverage|cueMedian) != 0
+	case Difference, Change:
+		return f.direction != 0 || f.unit == points
+	case Share:
+		return c.isShare(f.figure)
+	case Count:
+		return c.counts
+	case Total:
+		return c.lead&cueTotal != 0
 	}
 	return false
 }
