@@ -112,8 +112,11 @@ func (s *service) run(ctx context.Context, cfg serviceConfig, listener endpoint)
 	api.Mount(mux, s.app, cfg.log, version())
 	console.Mount(mux, s.app, cfg.log)
 
+	if err := s.app.Start(ctx); err != nil {
+		return err
+	}
 	group, running := errgroup.WithContext(ctx)
-	group.Go(func() error { return s.app.Run(running) })
+	group.Go(func() error { s.app.Run(running); return nil })
 	group.Go(func() error { return s.app.Watch(running) })
 	group.Go(func() error { return serveHTTP(running, listener, listener.noteClient(mux), cfg.log) })
 	group.Go(func() error { return cfg.alongside(running, s) })

@@ -62,12 +62,12 @@ func (a *App) chores() []chore {
 	}, a.alertChores()...)
 }
 
+// Start starts the job queue, which is the last step that fails without a database. Run must follow.
+func (a *App) Start(ctx context.Context) error { return a.runs.Start(ctx) }
+
 // Run does the service's own work until ctx ends, and then drains.
-func (a *App) Run(ctx context.Context) error {
+func (a *App) Run(ctx context.Context) {
 	defer a.Close()
-	if err := a.runs.Start(ctx); err != nil {
-		return err
-	}
 	var chores sync.WaitGroup
 	for _, c := range a.chores() {
 		chores.Go(func() { a.repeat(ctx, c) })
@@ -81,7 +81,6 @@ func (a *App) Run(ctx context.Context) error {
 	if err := a.runs.Stop(drain); err != nil {
 		a.log.Warn("could not hand back the runs under way; they resume as after a crash", zap.Error(err))
 	}
-	return nil
 }
 
 func (a *App) endAbandoned(ctx context.Context) error {
