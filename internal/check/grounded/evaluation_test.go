@@ -130,17 +130,25 @@ func TestTuningCasesMeetTheTargets(t *testing.T) {
 	}
 }
 
-// These are the figures in docs/grounded-numbers.md. They meet the target of 90% caught, and miss that of 2% false alarms.
+// These are the figures in docs/grounded-numbers.md. They miss the targets that the tuning cases meet.
 // The mistakes are not listed. Whoever changes the rules must write a fresh set.
 func TestHeldBackCasesScoreAsDocumented(t *testing.T) {
-	expectScore := func(cases []labelled, alarms, caught rate) {
-		t.Helper()
-		s := measure(cases)
-		if t.Log(s); s.alarms != alarms || s.caught != caught || s.correctedAlarms.hits > 0 {
-			t.Errorf("want false alarms %v, none on corrected answers, and caught %v", alarms, caught)
+	fresh, early := readCases(t, "held_back.json"), readCases(t, "held_back_early.json")
+	miscalculated := slices.DeleteFunc(slices.Clone(fresh), func(c labelled) bool { return c.Error != "wrong calculation" })
+	for _, want := range []struct {
+		name                            string
+		cases                           []labelled
+		alarms, correctedAlarms, caught int
+	}{
+		{"fresh", fresh, 8, 5, 125},
+		{"fresh, on hundreds of rows", onlyLarge(fresh), 4, 2, 45},
+		{"fresh, with a wrong calculation", miscalculated, 0, 1, 14},
+		{"early", early, 5, 0, 65},
+	} {
+		s := measure(want.cases)
+		t.Logf("%s: %v", want.name, s)
+		if s.alarms.hits != want.alarms || s.correctedAlarms.hits != want.correctedAlarms || s.caught.hits != want.caught {
+			t.Errorf("want %d false alarms, %d on corrected answers, and %d caught", want.alarms, want.correctedAlarms, want.caught)
 		}
 	}
-	cases := readCases(t, "held_back.json")
-	expectScore(cases, rate{3, 132}, rate{64, 70})
-	expectScore(onlyLarge(cases), rate{1, 48}, rate{22, 26})
 }
