@@ -116,6 +116,9 @@ func (p *pass) commit(ctx context.Context, batch []read) (err error) {
 		if err := queueUntimed(ctx, q, current); err != nil {
 			return jobs.Progress{}, err
 		}
+		if err := useQueueIndexes(ctx, tx); err != nil {
+			return jobs.Progress{}, err
+		}
 		return t.progress, t.store(ctx, q, p.step.Run, p.Now())
 	})
 }

@@ -124,12 +124,17 @@ func (p *pass) readInto(ctx context.Context, c conversation, claim *claim, reads
 	}
 }
 
+// useQueueIndexes holds until tx ends. The queue fills and empties faster than its statistics follow, and taking it for
+// tiny, the planner would go through all of it for every batch.
+func useQueueIndexes(ctx context.Context, tx pgx.Tx) error {
+	_, err := tx.Exec(ctx, "SET LOCAL enable_bitmapscan = off; SET LOCAL enable_seqscan = off")
+	return err
+}
+
 func (p *pass) nextReads(ctx context.Context, inHand []int64) ([]conversation, error) {
 	var rows []db.NextReadsRow
 	err := pgx.BeginFunc(ctx, p.Pool, func(tx pgx.Tx) (err error) {
-		// The queue fills and empties faster than its statistics follow. Taking it for tiny, the planner would sort all of
-		// it for every batch.
-		if _, err = tx.Exec(ctx, "SET LOCAL enable_bitmapscan = off; SET LOCAL enable_seqscan = off"); err != nil {
+		if err = useQueueIndexes(ctx, tx); err != nil {
 			return err
 		}
 		rows, err = db.New(tx).NextReads(ctx, p.step.ID, inHand, int32(2*p.conn.Concurrency()))
