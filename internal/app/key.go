@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -13,6 +12,7 @@ import (
 	"github.com/genietrail/genietrail/internal/access"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/secret"
+	"github.com/genietrail/genietrail/internal/wording"
 )
 
 const keyReplaced = "the database's secret key has been replaced: restart this replica with the new GENIETRAIL_SECRET_KEY"
@@ -81,10 +81,8 @@ func (a *App) dropSecrets(ctx context.Context, tx pgx.Tx) error {
 func describeSecrets(tallies []secret.Tally) string {
 	var parts []string
 	for _, t := range tallies {
-		if t.Count == 1 {
-			parts = append(parts, "1 "+t.Holder)
-		} else if t.Count > 1 {
-			parts = append(parts, fmt.Sprint(t.Count, " ", t.Holder, "s"))
+		if t.Count > 0 {
+			parts = append(parts, wording.Count(t.Count, t.Holder))
 		}
 	}
 	return cmp.Or(strings.Join(parts, ", "), "0 connections")
