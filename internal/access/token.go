@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/genietrail/genietrail/internal/access/internal/db"
+	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/secret"
 )
@@ -38,10 +39,10 @@ type Token struct {
 
 // CreateToken makes a token, and stores its hash.
 func (s *Service) CreateToken(ctx context.Context, tx pgx.Tx, in TokenInput) (Token, error) {
-	name, role := strings.Join(strings.Fields(in.Name), " "), Role(strings.ToLower(strings.TrimSpace(in.Role)))
+	name, role := strings.Join(strings.Fields(in.Name), " "), Role(parse.Word(in.Role))
 	projects := make([]string, len(in.ProjectIDs))
 	for i, id := range in.ProjectIDs {
-		projects[i] = strings.ToLower(strings.TrimSpace(id))
+		projects[i] = parse.Word(id)
 	}
 	slices.Sort(projects)
 	switch {

@@ -19,6 +19,7 @@ import (
 	"github.com/genietrail/genietrail/internal/access"
 	"github.com/genietrail/genietrail/internal/export"
 	"github.com/genietrail/genietrail/internal/page"
+	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/internal/trace"
 )
@@ -53,7 +54,7 @@ func (a *App) ExportTraces(ctx context.Context, caller access.Caller, filter tra
 		return File{}, err
 	}
 	var file File
-	switch strings.ToLower(strings.TrimSpace(format)) {
+	switch parse.Word(format) {
 	case "", "jsonl", "ndjson":
 		file = File{"traces.jsonl", "application/x-ndjson", func(ctx context.Context, out io.Writer) error {
 			return a.writeLines(ctx, caller, filter, out)

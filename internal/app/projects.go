@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/genietrail/genietrail/internal/access"
+	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/inventory"
 )
@@ -29,7 +30,7 @@ func (a *App) CreateProject(ctx context.Context, caller access.Caller, in NewPro
 		if name == "" || utf8.RuneCountInString(name) > maxProjectName {
 			return problem.Invalid("name", "give a name of 1 to %d characters", maxProjectName)
 		}
-		target, err := a.inventory.CreateProject(ctx, tx, name, strings.ToLower(strings.TrimSpace(in.TemplateProjectID)))
+		target, err := a.inventory.CreateProject(ctx, tx, name, parse.Word(in.TemplateProjectID))
 		id, deed.Target, deed.Detail = target.ProjectID, target.ProjectID, name
 		return err
 	})

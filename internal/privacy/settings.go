@@ -244,7 +244,7 @@ func (s *Service) chosen(ctx context.Context, tx pgx.Tx, c Change) ([]string, er
 	}
 	ids := []string{}
 	for _, typed := range c.ProjectIDs {
-		switch id := strings.ToLower(strings.TrimSpace(typed)); {
+		switch id := parse.Word(typed); {
 		case !slices.Contains(all, id):
 			return nil, problem.Invalid("project_ids", "there is no project %.80q: GET /projects lists them", typed)
 		case !slices.Contains(ids, id):

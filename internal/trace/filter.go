@@ -88,9 +88,9 @@ func (f Filter) conditions(scope Scope, now time.Time) (*conditions, error) {
 		c.addProjects(optional.OrEmpty(scope.ProjectIDs))
 	}
 	c.addTag("workspace_id", strings.TrimSpace(f.WorkspaceID))
-	c.addTag("project_id", word(f.ProjectID))
+	c.addTag("project_id", parse.Word(f.ProjectID))
 	c.addTag("space_id", parse.SpaceID(f.SpaceID))
-	c.addTag("status", strings.ToUpper(word(f.Status)))
+	c.addTag("status", strings.ToUpper(parse.Word(f.Status)))
 	c.addTag("error_type", strings.TrimSpace(f.ErrorType))
 	c.addIfSet("t.conversation_id = ?", parse.ConversationID(f.ConversationID))
 	f.addUser(c)
@@ -146,11 +146,9 @@ func Window(fromText, toText string, now time.Time) (from, to *time.Time, err er
 	return from, to, nil
 }
 
-func word(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
-
 // ParseSource reads the field "source", which may be empty.
 func ParseSource(typed string) (Source, error) {
-	source := Source(word(typed))
+	source := Source(parse.Word(typed))
 	if !slices.Contains([]Source{"", GenieSpace, "genie_one", "genie_code", "gateway"}, source) {
 		return "", problem.Invalid("source", "write genie_space, genie_one, genie_code or gateway")
 	}
@@ -164,7 +162,7 @@ func (f Filter) addSource(c *conditions) error {
 }
 
 func (f Filter) addRating(c *conditions) error {
-	switch rating := word(f.Rating); rating {
+	switch rating := parse.Word(f.Rating); rating {
 	case "", string(Up), string(Down):
 		c.addTag("rating", rating)
 	case "any":
@@ -179,10 +177,10 @@ func (f Filter) addRating(c *conditions) error {
 
 // flag reads a field that is true, false or empty.
 func flag(field, typed string) (*bool, error) {
-	if word(typed) == "" {
+	if parse.Word(typed) == "" {
 		return nil, nil
 	}
-	value, err := strconv.ParseBool(word(typed))
+	value, err := strconv.ParseBool(parse.Word(typed))
 	if err != nil {
 		return nil, problem.Invalid(field, "write true or false")
 	}
@@ -211,10 +209,10 @@ func (f Filter) addHasQuery(c *conditions) error {
 }
 
 func (f Filter) addLatency(c *conditions) error {
-	if word(f.MinLatencyMS) == "" {
+	if parse.Word(f.MinLatencyMS) == "" {
 		return nil
 	}
-	ms, err := strconv.ParseInt(word(f.MinLatencyMS), 10, 64)
+	ms, err := strconv.ParseInt(parse.Word(f.MinLatencyMS), 10, 64)
 	if err != nil || ms < 0 {
 		return problem.Invalid("min_latency_ms", "write a whole number of milliseconds, such as 30000")
 	}
@@ -224,10 +222,10 @@ func (f Filter) addLatency(c *conditions) error {
 
 // addKey narrows by a column of hashes that the filter's field is named after.
 func (c *conditions) addKey(column, typed string) error {
-	if word(typed) == "" {
+	if parse.Word(typed) == "" {
 		return nil
 	}
-	key, err := strconv.ParseInt(word(typed), 10, 64)
+	key, err := strconv.ParseInt(parse.Word(typed), 10, 64)
 	if err != nil {
 		return problem.Invalid(column, "give the %s of a trace", column)
 	}

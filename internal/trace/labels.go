@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/genietrail/genietrail/internal/parse"
 	"github.com/genietrail/genietrail/internal/problem"
 )
 
@@ -98,7 +99,7 @@ func (f Filter) addLabels(c *conditions) error {
 	anyOf(FailedToolLabel, f.FailedTool)
 	anyOf(BlockedLabel, f.BlockedBy)
 	anyOf(DryRunLabel, f.DryRunBy)
-	switch action := word(f.Asset); {
+	switch action := parse.Word(f.Asset); {
 	case action == "any":
 		anyOf(AssetLabel, AssetActions()...)
 	case action == "" || slices.Contains(AssetActions(), action):
