@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [integration, bench, mlflow, sdk, spark, dist]
+  build-tags: [integration, bench, mlflow, sdk, spark, dist, fit]
 
 issues:
   max-issues-per-linter: 0
@@ -33,6 +33,8 @@ linters:
     rules:
       # Tests talk to their own servers, and end with their process.
       - { path: _test\.go$, linters: [noctx, bodyclose] }
+      # These list the words of many languages.
+      - { path: grounded/(lexicon|topics)\.go$, linters: [misspell] }
 
   settings:
     errcheck:

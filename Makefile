@@ -11,7 +11,7 @@ LINT := $(call tool,golangci-lint,$(LINT_VERSION))
 RAPID_SEED ?= 1
 export RAPID_SEED
 
-.PHONY: bench build dist fuzz test test-all test-dist soak test-sdk test-mlflow test-spark lint generate tools
+.PHONY: bench build dist fit fuzz test test-all test-dist soak test-sdk test-mlflow test-spark lint generate tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/genietrail ./cmd/genietrail
@@ -49,6 +49,10 @@ fuzz:
 		echo "$$package $$target"; \
 		go test "./$$package" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 10x || exit; \
 	done
+
+# Fits the weights of the check of figures to its tuning cases. It takes about 9 minutes on two cores, and 6 GB.
+fit:
+	GOGC=40 go test -tags fit ./internal/check/grounded -run TestFit -v -count=1 -timeout 0
 
 # The long soak. SEED chooses its traffic and faults.
 soak:

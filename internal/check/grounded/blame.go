@@ -7,143 +7,138 @@ import (
 	"strconv"
 )
 
-// The weights of the evidence that a figure without a source is wrong, which it is if they add up to more than 0.
-// They come from a logistic regression on the tuning cases, cross-validated by question, and were then adjusted on the same cases.
-const (
-	weightNoSource    = 2
-	weightNamed       = 3  // the sentence names rows
-	weightAnnounced   = 4  // on top of weightRival, if that is the result of the very calculation that the sentence announces
-	weightMixUp       = 3  // the figure is a value of other rows, or by another calculation, than the sentence states
-	weightSlip        = 3  // from a rival, though that could be chance
-	weightRareMatch   = -2 // on top of weightMatch
-	weightCellMatch   = 3  // likewise, if the match is just some cell
-	weightUnsourced   = -4 // another figure of the sentence has no source either
-	weightObscure     = -5 // in place of weightRival
-	weightRough       = -4
-	weightStrangeWord = -1
-)
+// wrongAbove is the score above which a figure is unsupported. A lower one catches more errors and raises more false alarms;
+// fitting prints both for several values.
+const wrongAbove = -0.7
 
-// These weights depend on the doubt.
-var (
-	weightRival = [...]int{5, 2}                              // the sentence points at another value of that size
-	weightMatch = [maxDoubt + 1]int{-13, -13, -10, -6, -3, 0} // a derivation gives the figure, though that could be chance
-)
-
-// rivalReach is the factor within which a value could be what a wrong figure meant to state.
-const rivalReach = 1.6
-
-// How likely a slip or a match may be to be chance.
-const (
-	certainSlip  = 0.01
-	possibleSlip = 0.3
-	rareMatch    = 0.3
-)
-
-// weigh judges the figure on trial after the broad search. A certain slip outweighs even a source, if that is far-fetched.
-func (c *checker) weigh() {
-	f, rivals := c.trial.figure, c.rivals()
-	switch slip := f.slipChance(rivals); {
-	case slip < certainSlip && (f.support == Unsupported || f.doubt >= broadDoubt):
-		f.support = Unsupported
-	case f.support == Unsupported && c.evidence(rivals, slip) <= 0:
-		f.support = Unknown
+// isWrong judges the figure of a finished wide search. Whether its neighbours have a source is no evidence: the tuning cases have one
+// error at most, and would teach that two figures without a source are both right.
+func (s *search) isWrong(e *evidence) bool {
+	if !slices.ContainsFunc(s.tables, func(t *table) bool { return len(t.Rows) > 0 }) { // there is no working that we could have missed
+		return !e.hasSource() && !s.isFrame(e)
 	}
+	sheet := &s.blame
+	sheet.Begin(s.models.blame, s.recorder.blame != nil)
+	s.noteEvidence(e)
+	s.noteMeaning("fitting", &s.best)
+	s.noteMeaning("likeliest", &s.top)
+	if s.best.support != "" && s.best.exact != s.top.exact {
+		s.noteContrast(&s.best, &s.top)
+	}
+	wrong := sheet.In(sheet.Part(), "wrong", "")
+	if s.recorder.blame != nil {
+		return s.recorder.blame(s.f, sheet, wrong)
+	}
+	return wrong.Score > wrongAbove
 }
 
-// rivals returns the values that the sentence points at and no other figure of it states, the least doubtful first.
-func (c *checker) rivals() []rival {
-	others := c.neighbours(c.trial.figure, 0)
-	rivals := slices.DeleteFunc(c.trial.rivals, func(r rival) bool {
-		return !(r.value > 0) || r.doubt >= broadDoubt && (c.trial.hasSource() || c.trial.isMetBy(r.value)) ||
-			slices.ContainsFunc(others, func(g *figure) bool { return nearlyEqual(g.exact, r.value) })
-	})
-	slices.SortFunc(rivals, func(a, b rival) int { return cmp.Or(cmp.Compare(a.doubt, b.doubt), cmp.Compare(a.value, b.value)) })
-	return slices.Compact(rivals)
-}
-
-// evidence adds up the weights that apply to the figure on trial.
-func (c *checker) evidence(rivals []rival, slip float64) int {
-	t, others := c.trial, c.neighbours(c.trial.figure, 0)
-	unsourced := slices.DeleteFunc(slices.Clone(others), func(g *figure) bool { return g.side != 0 || g.hasSource() || g.aside && c.isOrdinal(g) })
-	sum := weightNoSource
-	add := func(weight int, applies bool) {
-		if applies {
-			sum += weight
+// noteEvidence notes, for each quantity, the steps of a scale that it passes.
+func (s *search) noteEvidence(e *evidence) {
+	found := "nothing fits"
+	if e.fit > e.otherwise() {
+		found = "something fits"
+	}
+	right, log := e.ifRight(), math.Log
+	for _, q := range []struct {
+		name                  string
+		value, from, to, step float64
+	}{
+		{"odds", log(e.ifWrong() / right / float64(1+s.claims)), -6, 12, 1},
+		{"right against chance", log(right / e.coarseness), -12, 9, 1},
+		{"fit", log(e.fit), -12, 0, 1},
+		{"unfollowed", log(e.unfollowed), -13, 0, 1.5},
+		{"coarseness", log(e.coarseness), -14, -1, 1.5},
+		{"swapped against right", log(e.swapped / right), -3, 12, 1.5},
+		{"shifted against right", log(e.shifted / right), -3, 12, 1.5},
+		{"swapped against chance", log(e.swapped / e.coarseness), -2, 10, 2},
+		{"shifted against chance", log(e.shifted / e.coarseness), -2, 10, 2},
+		{"near", log(e.near), -5, 0, 1},
+		{"around", log(e.around), -5, 0, 1},
+		{"rival", e.rival, 0.1, 1, 0.2},
+		{"claims", log(float64(s.claims)), 0.5, 2.6, 0.5},
+	} {
+		for i := 0; q.from+float64(i)*q.step < min(q.to, q.value); i++ {
+			s.blame.Note(q.name, strconv.Itoa(i), "")
+			s.blame.Note(q.name, strconv.Itoa(i), found)
 		}
 	}
-	d, chance, found := t.leastDoubtful()
-	strange := c.strangeWords(c.tokens[t.token].sentence)
-	if found && (t.mixedUp > 1 || t.beatsMixUp(d)) {
-		sum += weightMatch[d]
-		add(weightRareMatch, chance < rareMatch)
-		add(weightCellMatch, t.matches[d].support == InRows)
+	kind, digits := s.f.format()
+	s.blame.Note("found", found, "")
+	s.blame.Note("format", kind, "")
+	s.blame.Note("format", "", digits)
+	s.blame.Note("strange words", bucket(s.countInClause(func(t *token) bool { return t.strange })), "")
+	if s.f.hedge != 0 {
+		s.blame.Note("hedged", found, "")
 	}
-	add(weightUnsourced, (found || strange > 0) && slices.ContainsFunc(unsourced, func(g *figure) bool { return !g.isRound(1) }))
-	add(weightNamed, c.namesRows(t.figure) && !t.isRough())
-	add(weightMixUp, t.mixedUp <= 1)
-	if c.isObscure(t.figure) || slices.ContainsFunc(unsourced, func(g *figure) bool { return g.isRound(1) }) {
-		sum += weightObscure
-	} else if i := slices.IndexFunc(rivals, func(r rival) bool { return r.doubt <= 1 && t.isNear(r.value) }); i >= 0 {
-		sum += weightRival[rivals[i].doubt]
-		add(weightAnnounced, slices.ContainsFunc(rivals, func(r rival) bool { return r.doubt == 0 && t.isNear(r.value) && c.announces(r.support) }))
+}
+
+func (s *search) noteMeaning(which string, from *source) {
+	m := from.measure
+	s.blame.Note(which, "support", string(from.support))
+	s.blame.Note(which, "operation", from.operation)
+	if m == nil {
+		return
 	}
-	add(weightSlip, slip < possibleSlip)
-	add(weightRough, t.isRough() || len(others) > 0 && !c.counts && t.isRound(1) && t.value() >= 10) // the busiest 10%
-	add(weightStrangeWord*strange, c.anyTable(func(t *table) bool { return len(t.Rows) > 0 }))
-	return sum
-}
-
-// isRough reports whether the figure is hedged, or so round that it may be, in words that we do not know.
-func (f *figure) isRough() bool {
-	return f.hedge != 0 || slices.ContainsFunc(f.meanings, func(m decimal) bool { return m.hasAtMost(2) && m.roundStep() >= 100*m.step })
-}
-
-// couldBe reports whether the figure's unit suits a kind of value: "2.6x" is a ratio, and "6 points" a difference.
-func (f *figure) couldBe(kind Support) bool {
-	return (f.unit != times || kind == Ratio) && (f.unit != points || kind == Difference)
-}
-
-// isNear reports whether some reading of the figure is of about the value's size.
-func (t *trial) isNear(value float64) bool {
-	return slices.ContainsFunc(t.readings, func(r reading) bool { return value < r.high*rivalReach && r.low < value*rivalReach })
-}
-
-// slipChance returns how likely it is to be chance that the figure is a slip of the pen from a rival, or 1 if it is none.
-func (f *figure) slipChance(rivals []rival) float64 {
-	for _, r := range rivals {
-		for _, m := range f.meanings {
-			if precision := m.slipFrom(r.value / f.scale); precision > 0 {
-				asLikely, _ := slices.BinarySearchFunc(rivals, r.doubt+1, func(r rival, d doubt) int { return cmp.Compare(r.doubt, d) })
-				alike := 0.0
-				for _, other := range rivals[:asLikely] {
-					if other.value < 3*r.value && r.value < 3*other.value {
-						alike++
-					}
-				}
-				return 2 * alike * precision / m.value
-			}
+	unnamed, unused := 0, 0
+	for _, c := range from.table.measures {
+		if named := c.isNamedIn(s.tokens[s.first:s.end]); named && !m.uses(c) {
+			unused++
+		} else if !named && m.uses(c) {
+			unnamed++
 		}
 	}
-	return 1
+	s.blame.Note(which, "rows", from.kind)
+	s.blame.Note(which, "out of", bucket(len(from.table.Rows)))
+	s.blame.Note(which, "formula", m.formula.name)
+	s.blame.Note(which, "aggregate", m.aggregate.name)
+	s.blame.Note(which, "columns not named", bucket(unnamed))
+	s.blame.Note(which, "columns not used", bucket(unused))
+	s.noteDefiance(which, from)
 }
 
-// slipFrom returns the precision at which a number of more than two digits is the value with its point moved or two digits swapped, or 0.
-func (m decimal) slipFrom(value float64) float64 {
-	if m.value < 100*m.step || m.hasAtMost(1) {
-		return 0
-	}
-	if shift := math.Round(math.Log10(m.value / value)); shift != 0 {
-		precision := min(m.roundStep(), m.step*math.Pow(10, max(shift, 0)))
-		if math.Abs(m.value-value*math.Pow(10, shift)) <= precision/2 {
-			return precision
-		}
-		return 0
-	}
-	written, right := strconv.FormatFloat(m.value/m.step, 'f', 0, 64), strconv.FormatFloat(value/m.step, 'f', 0, 64)
-	for i := 0; i+1 < len(right) && len(written) == len(right); i++ {
-		if written[i] != right[i] && written == right[:i]+right[i+1:i+2]+right[i:i+1]+right[i+2:] {
-			return m.step
+// noteDefiance notes how a meaning sits with the plain words of the sentence: the rows that it names, its bounds, and "average".
+func (s *search) noteDefiance(which string, from *source) {
+	mentions := from.table.mentionsAt(s.first, s.end)
+	for _, m := range mentions[:min(len(mentions), nearestMentions)] {
+		if from.rows != nil && from.base == nil && !m.hint {
+			s.blame.Note(which, s.place(m.first), from.rows.relationTo(m.set))
 		}
 	}
-	return 0
+	for _, n := range s.neighbours {
+		if n.side != 0 && n.isRound(2) && s.inSentence(n.token) && !n.amountOnly() {
+			s.blame.Note(which, "beside a bound", from.kind)
+		}
+	}
+	for i := s.first; i < s.end; i++ {
+		if t := &s.tokens[i]; t.is(cueTotal|cueAverage|cueMedian|cueRest|cueRate|cueChange) && s.distance(i) <= inClause && !t.namesColumn {
+			s.blame.Note(which, t.classes[0], cmp.Or(from.operation, from.measure.aggregate.name))
+		}
+	}
+}
+
+// noteContrast notes how the meaning that fits differs from the likeliest. Some differences are common mistakes, and others are ours.
+func (s *search) noteContrast(fitting, likeliest *source) {
+	s.blame.Note("operations", fitting.operation, likeliest.operation)
+	a, b := fitting.measure, likeliest.measure
+	if a == nil || b == nil || fitting.table != likeliest.table {
+		return
+	}
+	s.blame.Note("formulas", a.formula.name, b.formula.name)
+	s.blame.Note("aggregates", a.aggregate.name, b.aggregate.name)
+	switch {
+	case a.a == b.a && a.b == b.b:
+		s.blame.Note("columns", "the same", "")
+	case a.a == b.b && a.b == b.a:
+		s.blame.Note("columns", "swapped", "")
+	case a.a == b.a:
+		s.blame.Note("columns", "the same a", "")
+	case a.b == b.b && a.b != nil:
+		s.blame.Note("columns", "the same b", "")
+	}
+	if fitting.rows != nil && likeliest.rows != nil {
+		s.blame.Note("rows", fitting.rows.relationTo(likeliest.rows), "")
+	}
+	if fitting.base != nil && likeliest.base != nil {
+		s.blame.Note("bases", fitting.base.relationTo(likeliest.base), "")
+	}
 }

@@ -14,7 +14,7 @@ func (p *prose) isClaim(f *figure) bool {
 	if f.unit != plain || f.money || f.scale != 1 {
 		return true
 	}
-	if p.near(i, 1).is(cueClock) && !strings.EqualFold(p.textOf(p.near(i, 1)), "am") || p.inTimeOrDate(i) || p.isPosition(i) || p.isScaleEnd(f) {
+	if p.isClockTime(f) || p.inTimeOrDate(i) || p.isPosition(i) || p.isScaleEnd(f) {
 		return false
 	}
 	n, whole := p.integer(i)
@@ -30,6 +30,15 @@ func (p *prose) isClaim(f *figure) bool {
 		return false
 	}
 	return !previous.is(cueRank) || !isBlank(p.before(i)) && p.before(i) != "-"
+}
+
+// isClockTime knows "7.30 pm" and 14日, but not the German "am" and 671日 or 8時間, which are lengths of time.
+func (p *prose) isClockTime(f *figure) bool {
+	next := p.near(f.token, 1)
+	if next.text == "年" {
+		return f.meanings[0].step == 1 && !strings.HasPrefix(p.text[next.end:], "間")
+	}
+	return next.is(cueClock) && next.text != "am" && f.value() <= 31 && !strings.HasPrefix(p.text[next.end:], "間")
 }
 
 // isSuperlativeCount knows "the 25 busiest".
@@ -60,6 +69,9 @@ func (p *prose) inIdentifier(f *figure) bool {
 		return true
 	}
 	next := p.near(f.last, 1)
+	if after := p.text[f.end:]; strings.HasPrefix(after, "º") || strings.HasPrefix(after, ".º") || strings.HasPrefix(after, "° ") && !next.is(cueUnit) && f.value() < 10 {
+		return true
+	}
 	return next != noToken && p.after(f.last) == "" && !next.is(cueUnit|cueCurrency) && p.text[next.start] < 0xe3 // not Chinese or Japanese
 }
 
@@ -114,10 +126,13 @@ func (p *prose) isPosition(i int) bool {
 		!whole && p.tokens[i].end-p.tokens[i].start == len("1.1") && strings.Contains(before[line:], "#")
 }
 
-// isScaleEnd knows "per 1,000" and "4.3 out of 5".
+// isScaleEnd knows "per 1,000", the 1 of "4 to 1" and of "1 in 14", and "4.3 out of 5".
 func (p *prose) isScaleEnd(f *figure) bool {
 	previous, value := p.near(f.token, -1), f.meanings[0].value
 	if previous.is(cuePer) && f.meanings[0].roundStep() == value {
+		return true
+	}
+	if value == 1 && (p.before(f.token) == ":" || previous.text == "to" && p.near(f.token, -2).numeral || p.near(f.token, 1).text == "in" && p.near(f.token, 2).numeral) {
 		return true
 	}
 	outOf := p.before(f.token) == "/" || previous.is(cueOf) && strings.EqualFold(p.textOf(p.near(f.token, -2)), "out")
@@ -146,7 +161,7 @@ func (p *prose) isDay(i int) bool {
 // isHour knows "7 am" and "4-7 pm".
 func (p *prose) isHour(i int) bool {
 	n, _ := p.integer(i)
-	return n <= 24 && p.leadsTo(i, 1, func(t *token) bool { return t.is(cueClock) })
+	return n <= 24 && p.near(i, 2).text != "間" && p.leadsTo(i, 1, func(t *token) bool { return t.is(cueClock) })
 }
 
 // leadsTo reports whether only short numbers and linking words stand between token i and a wanted one on that side.
@@ -166,6 +181,3 @@ func (p *prose) leadsTo(i, side int, wanted func(*token) bool) bool {
 	}
 	return false
 }
-
-// isOrdinal knows the German "3." and the Spanish "2.º".
-func (p *prose) isOrdinal(f *figure) bool { return strings.HasPrefix(p.after(f.token), ".") }

@@ -1,6 +1,8 @@
 package grounded
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,11 +31,10 @@ type figure struct {
 	side        cue // cueOver or cueUnder, if it could bound a range of values
 	direction   cue // cueUp or cueDown, if it is plainly a change
 
-	support Support
-	exact   float64 // the value that supports it
+	source
+	sure    bool // of its source
 	noClaim bool
 	aside   bool // no claim either, but it may frame one: the 80 in "12 were above 80"
-	doubt   doubt
 }
 
 // readFigures returns the numbers in the question and the answer.
@@ -55,15 +56,21 @@ func (p *prose) readFigures() []figure {
 			continue
 		}
 		store = append(store, meanings[:n]...)
-		f := figure{token: i, last: i, start: t.start, end: t.end, meanings: store[len(store)-n:], scale: 1, support: Unsupported}
+		f := figure{token: i, last: i, start: t.start, end: t.end, meanings: store[len(store)-n:], scale: 1, source: source{support: Unsupported}}
 		p.readSuffix(&f)
 		p.readPrefix(&f)
 		p.readHeading(&f)
 		f.noClaim = !p.isClaim(&f)
 		if len(figures) > 0 {
+			f.start = max(f.start, figures[len(figures)-1].end) // in "12k $ 300" both would take the $
 			p.joinRange(&figures[len(figures)-1], &f)
+			joinMyriads(&figures[len(figures)-1], &f)
 		}
 		figures = append(figures, f)
+	}
+	for i := 1; i < len(figures); i++ {
+		p.lendUnit(&figures[i-1], &figures[i])
+		p.lendUnit(&figures[i], &figures[i-1])
 	}
 	return figures
 }
@@ -71,7 +78,7 @@ func (p *prose) readFigures() []figure {
 func (p *prose) readSuffix(f *figure) {
 	take := func() { f.last++; f.end = p.tokens[f.last].end }
 	for range 2 { // mil millones
-		if next := p.near(f.last, 1); next.scale > 0 && isBlank(p.after(f.last)) && p.textOf(next) != "t" && p.textOf(next) != "mm" { // tonnes, millimetres
+		if next := p.near(f.last, 1); next.scale > 0 && isBlank(p.after(f.last)) && !p.isUnit(f.last+1, f.scale) {
 			f.scale *= next.scale
 			take()
 		}
@@ -94,10 +101,15 @@ func (p *prose) readSuffix(f *figure) {
 		return
 	}
 	switch next := p.near(f.last, 1); {
+	case strings.HasPrefix(strings.TrimPrefix(p.text[f.end:], "个"), "百分点"):
+		f.unit = points
 	case next.is(cuePoints):
 		f.unit = points
 		take()
 		if initial := p.text[next.start] | 0x20; initial == 'b' {
+			f.scale = 0.01
+		}
+		if rest := p.text[f.end:]; strings.HasPrefix(rest, " básicos") || strings.HasPrefix(rest, " de base") || strings.HasPrefix(rest, " base") {
 			f.scale = 0.01
 		}
 		if p.near(f.last, 1).is(cuePoints) { // percentage points
@@ -114,6 +126,12 @@ func (p *prose) readSuffix(f *figure) {
 	}
 }
 
+// isUnit knows the tonnes, millimetres and metres that look like a scale, and the 百 of 百分点.
+func (p *prose) isUnit(i int, scale float64) bool {
+	text, rest := p.textOf(&p.tokens[i]), p.text[p.tokens[i].end:]
+	return text == "t" || text == "mm" || text == "m" && (scale > 1 || strings.HasPrefix(rest, "²") || strings.HasPrefix(rest, "³")) || strings.HasPrefix(rest, "分")
+}
+
 func isCent(text string) bool { return text == "cent" || text == "cento" || text == "ciento" }
 
 func (p *prose) readPrefix(f *figure) {
@@ -121,6 +139,9 @@ func (p *prose) readPrefix(f *figure) {
 	gap := strings.TrimRightFunc(p.before(at), isSpace)
 	if symbol, size := utf8.DecodeLastRuneInString(gap); unicode.Is(unicode.Sc, symbol) && (len(gap) == len(p.before(at)) || !p.near(at, -1).numeral) {
 		f.money, f.start = true, f.start-len(p.before(at))+len(gap)-size
+	}
+	if strings.HasSuffix(p.before(at), " %") && !p.near(at, -1).numeral || p.near(at, -1).text == "yüzde" { // Turkish
+		f.unit = percent
 	}
 	if strings.HasSuffix(p.before(at), " .") && len(f.meanings) == 1 && f.meanings[0].step == 1 { // .75
 		step := 1.0
@@ -151,6 +172,9 @@ func (p *prose) readPrefix(f *figure) {
 
 func (p *prose) hedgeBefore(i int) cue {
 	gap, previous, earlier := p.before(i), p.near(i, -1), p.near(i, -2)
+	if previous.is(cueArticle) && earlier.is(cueOver|cueUnder) && !earlier.is(cueUp|cueDown|cueLink) { // superan los 90
+		return earlier.cues & (cueOver | cueUnder)
+	}
 	switch {
 	case len(gap) > 1 && strings.ContainsAny(gap, "~≈"):
 		return cueAbout
@@ -170,8 +194,8 @@ func (p *prose) hedgeBefore(i int) cue {
 
 // hedgeAfter knows "4.8 or higher" and "30 days or less".
 func (p *prose) hedgeAfter(i int) cue {
-	for offset := 1; offset <= 2; offset++ {
-		if !p.near(i, offset).is(cueOr) || p.near(i, offset+2).is(cueThan) || p.near(i, offset+2).numeral {
+	for offset := 1; offset <= 4 && !p.near(i, offset).numeral; offset++ {
+		if !p.near(i, offset).is(cueOr) || offset > 2 && p.near(i, offset).is(cueJoin) || p.near(i, offset+2).is(cueThan) || p.near(i, offset+2).numeral {
 			continue
 		}
 		if next := p.near(i, offset+1); next.is(cueMore | cueOver) {
@@ -215,7 +239,7 @@ func (p *prose) readHeading(f *figure) {
 		return
 	}
 	last := heading[len(heading)-1]
-	text, _, _ := strings.Cut(p.text[max(heading[0].start-2, 0):], "\n")
+	text, _, _ := strings.Cut(p.text[max(heading[0].start-2, 0):min(last.end+longestReach, len(p.text))], "\n")
 	if end := strings.IndexByte(text[min(2, len(text)):], '|'); end >= 0 {
 		text = text[:end+2]
 	}
@@ -244,6 +268,27 @@ func (p *prose) joinRange(low, high *figure) {
 	}
 }
 
+// lendUnit lets a bare number be in the unit of its neighbour, as in "5.6 minutes, against 7.8 in January".
+func (p *prose) lendUnit(from, to *figure) {
+	next := p.near(to.last, 1)
+	bare := to.unit == plain && to.scale == 1 && to.smaller == nil && to.money == from.money && (next == noToken || next.cues != 0 || !isBlank(p.after(to.last)))
+	if !bare || to.noClaim || from.noClaim || from.unit != plain || p.tokens[from.token].sentence != p.tokens[to.token].sentence {
+		return
+	}
+	if to.smaller = from.smaller; from.scale > 1 && !to.money {
+		to.smaller = []float64{from.scale}
+	}
+}
+
+// joinMyriads reads 1億6,800万 as one figure, which the second numeral states.
+func joinMyriads(high, low *figure) {
+	if low.token == high.last+1 && low.start-high.end <= 1 && (high.scale == 1e8 && low.scale == 1e4 || high.scale == 1e4 && low.scale == 1) {
+		largest := slices.MaxFunc(low.meanings, func(a, b decimal) int { return cmp.Compare(a.value, b.value) })
+		low.meanings = []decimal{{largest.value + high.value()/low.scale, largest.step}}
+		low.start, low.noClaim, high.noClaim = high.start, false, true
+	}
+}
+
 func (f *figure) value() float64 { return f.meanings[0].value * f.scale }
 
 func (f *figure) hasSource() bool { return f.support != Unsupported && f.support != Unknown }
@@ -257,3 +302,24 @@ func (f *figure) couldCount() bool {
 func (f *figure) isRound(digits int) bool {
 	return f.meanings[0].hasAtMost(digits) || f.meanings[len(f.meanings)-1].hasAtMost(digits)
 }
+
+// format names how a figure is written.
+func (f *figure) format() (kind, digits string) {
+	kind = [...]string{plain: "plain", percent: "percent", points: "points", times: "times"}[f.unit]
+	if f.money {
+		kind = "money"
+	}
+	switch step := f.meanings[0].step; {
+	case f.scale > 1:
+		return kind, "scaled"
+	case len(f.meanings) > 1:
+		return kind, "grouped"
+	case step >= 1:
+		return kind, "whole"
+	case step > 0.05:
+		return kind, "tenths"
+	}
+	return kind, "hundredths"
+}
+
+func (f *figure) isRelative() bool { return f.unit == percent || f.unit == points }

@@ -61,14 +61,18 @@ const (
 
 // Check judges the figures in a trace's answer. The last few earlier turns of its conversation, oldest first, are further sources.
 func Check(t *trace.Trace, earlier ...*trace.Trace) Verdict {
+	return (&checker{models: fitted()}).check(t, earlier)
+}
+
+func (c *checker) check(t *trace.Trace, earlier []*trace.Trace) Verdict {
 	switch {
 	case t.Answer == nil:
 		return Verdict{Status: NotChecked, Reason: "The turn has no answer."}
-	case len(t.Question)+len(*t.Answer) > longestAnswer:
+	case isTooLong(t):
 		return Verdict{Status: NotChecked, Reason: "The answer is too long to check."}
 	}
-	c := &checker{prose: readProse(t.Question, *t.Answer), trial: &trial{readings: make([]reading, 0, 4)}}
-	c.figures, c.trial.rulesOut = c.readFigures(), c.rulesOut
+	c.prose = readProse(t.Question, *t.Answer)
+	c.figures = c.readFigures()
 	claims := make([]*figure, 0, len(c.figures))
 	for i := range c.figures {
 		if f := &c.figures[i]; f.start >= c.answerAt && !f.noClaim {
@@ -82,12 +86,20 @@ func Check(t *trace.Trace, earlier ...*trace.Trace) Verdict {
 	return c.verdict(slices.DeleteFunc(claims, func(f *figure) bool { return f.noClaim || f.aside }))
 }
 
+func isTooLong(t *trace.Trace) bool {
+	return t.Answer != nil && len(t.Question)+len(*t.Answer) > longestAnswer
+}
+
 func (c *checker) readTurns(t *trace.Trace, earlier []*trace.Trace) {
 	c.turns = append([]*trace.Trace{t}, earlier...)
 	for i, turn := range c.turns {
+		origin := earlierResult
+		if i == 0 || len(t.Queries()) == 0 {
+			origin = ownResult
+		}
 		for k := range turn.Steps {
 			if result := &turn.Steps[k].Output; result.HasResult() || result.RowCount != nil {
-				c.tables = append(c.tables, newTable(result, unless(i == 0 || len(t.Queries()) == 0, 1)))
+				c.tables = append(c.tables, newTable(result, origin))
 			}
 		}
 	}
@@ -138,6 +150,11 @@ func some(n, of int) string {
 
 // lack says why we do not hold all that the answer could rest on, or nothing if we do. A turn without a query rests on earlier ones.
 func (c *checker) lack() string {
+	if slices.ContainsFunc(c.turns, func(t *trace.Trace) bool {
+		return isTooLong(t) || slices.ContainsFunc(t.Steps, func(s trace.Step) bool { return !s.Output.HasResult() && len(s.Output.Text) > longestAnswer })
+	}) {
+		return "an earlier answer or a tool's output is too long"
+	}
 	queried := false
 	for i, turn := range c.turns {
 		for k := range turn.Steps {

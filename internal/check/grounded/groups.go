@@ -1,156 +1,158 @@
 package grounded
 
 import (
-	"math"
 	"slices"
-	"time"
+
+	"github.com/genietrail/genietrail/internal/check/grounded/choice"
 )
 
-const (
-	mostGroups     = 24 // labels in a column that sorts rows into groups
-	mostPaired     = 6  // likewise, of which an answer may lump any two together
-	mostSubsetRows = 7
-)
-
-// group is some rows that the survey tries.
+// group is some rows that a figure may be about, with the best reason to think so.
 type group struct {
-	selection
-	misfit doubt // see scope
-	within int   // the group that it is a share of
-	second bool  // of two that are each other's opposite, such as weekdays and weekends
+	*rowSet
+	reason
+	why       choice.Part
+	relations choice.Part
+	ranked
 }
 
-// gatherGroups collects all rows, those that the sentence points at, and those that it could be describing in its own words.
-func (v *survey) gatherGroups(columns []*column, computed []computed) {
-	for i, sel := range v.selections {
-		if i == 0 || sel.doubt <= 1 && len(v.groups) < mostCompared {
-			v.addGroup(sel.rows, sel.doubt, 0)
-		}
-	}
-	pointedAt, open := v.groups, v.isOpen()
-	for _, g := range pointedAt {
-		if open {
-			v.addGroup(v.rest(g.rowSet).rows, g.doubt+1, 0)
-		}
-	}
-	v.compared = len(v.groups)
-	for i, g := range pointedAt {
-		if open && (i == 0 || i <= 2 && g.doubt == 0 && v.named && len(g.rows) > mostSubsetRows) {
-			v.addUnnamed(i, unless(i > 0 || !v.named, 1))
-		}
-	}
-	if v.isDated() && len(v.Rows) > mostSubsetRows && (open || len(v.periods) > 0) {
-		v.addCalendar()
-	}
-	v.addBounded(columns, computed)
+// reason is how a group was picked.
+type reason struct {
+	kind  string
+	by    *field  // the column that picked it
+	bound *figure // the figure that bounds it
 }
 
-func (v *survey) addGroup(rows []int, d doubt, within int) {
-	if len(rows) > 0 {
-		v.groups = append(v.groups, group{selection: selection{&rowSet{rows: rows}, d}, within: within, misfit: v.misfit(rows)})
-	}
-}
+const fewRows = 20 // in a table so small that any row may be meant
 
-func (v *survey) addParts(parts [][]int, d doubt, within int) {
-	for _, rows := range parts {
-		v.addGroup(rows, d, within)
-	}
-	if len(parts) == 2 {
-		v.groups[len(v.groups)-1].second = true
-	}
-}
-
-// addUnnamed adds any few rows of a small group, or those of a large one that share a label or a small number.
-func (v *survey) addUnnamed(within int, d doubt) {
-	all := v.groups[within].rows
-	if len(all) <= mostSubsetRows {
-		for members := 1; members < 1<<len(all)-1; members++ {
-			rows := filter(all, func(row int) bool { return members>>row&1 == 1 })
-			extendsNamed := len(v.selections) > 1 && isSubset(v.selections[1].rows, rows) // "Proposal or later"
-			v.addGroup(rows, d+unless(len(rows) == 1 || v.named && extendsNamed, 1), within)
+// readGroups ranks the groups that the sentence names, and in a wide search those that it could be describing.
+func (s *subject) readGroups() {
+	s.readNamings()
+	s.add(s.allRows(), reason{kind: "all rows"})
+	s.addNamed()
+	for _, n := range s.neighbours {
+		if n.table == s.table && n.rows != nil {
+			s.add(n.rows, reason{kind: "rows of a figure"})
+			s.add(n.base, reason{kind: "base of a figure"})
 		}
+	}
+	if s.wide {
+		s.addListed()
+		s.addDescribed()
+	}
+	for _, g := range s.groups {
+		s.noteRelations(g.rowSet)
+		g.relations = s.Part()
+		g.Term = s.Sum(g.Term, s.In(g.relations, "group", ""))
+	}
+	rank(s.groups)
+}
+
+// add takes the features noted so far as part of the reason.
+func (s *subject) add(set *rowSet, r reason) {
+	if set == nil || len(set.rows) == 0 || set == s.all && len(s.groups) > 0 {
+		s.Discard()
 		return
 	}
-	for k := range v.columns {
-		c := &v.columns[k]
-		if c.values != nil && !c.key && (!c.whole || c.top > mostGroups) {
+	s.work += len(s.Rows)
+	s.Note("picked", r.kind, bucket(len(s.Rows)))
+	for _, n := range s.neighbours {
+		if n.side != 0 && n.figure != r.bound && s.inSentence(n.token) && !n.amountOnly() {
+			s.Note("ignores a bound", n.place, s.aptness(n.figure))
+			s.Note("ignores a bound", "", s.aptness(n.figure))
+		}
+	}
+	g := &group{rowSet: set, reason: r, why: s.Part()}
+	if g.Term = s.Sum(s.In(g.why, "group", ""), s.says(r.kind, "")); r.by != nil {
+		g.Term = s.Sum(g.Term, s.In(r.by.part, "picks", ""), s.In(r.by.part, "picks", r.kind))
+	}
+	if known := s.bySet[set]; known == nil {
+		s.groups, s.bySet[set] = append(s.groups, g), g
+	} else if g.Score > known.Score {
+		*known = *g
+	}
+}
+
+func (t *table) extentOf(set *rowSet) string {
+	switch {
+	case set == t.all:
+		return "every row"
+	case set.single():
+		return "one row"
+	}
+	return "several rows"
+}
+
+// aptness tells a figure that could part the rows from one that is just hedged.
+func (s *subject) aptness(g *figure) string {
+	switch {
+	case !g.isRound(2):
+		return "precise"
+	case len(s.Rows) > 2 && slices.ContainsFunc(s.measures, func(c *column) bool { return c.boundsAt(g) != nil }):
+		return "among the values"
+	}
+	return "beyond the values"
+}
+
+// amountOnly knows the 48,000 in "over 48,000 riders", which is a rounded value and bounds nothing.
+func (f *figure) amountOnly() bool { return f.measure != nil && (f.sure || !f.isRound(2)) }
+
+// inRole returns the likeliest groups for a role, with their scores in it.
+func (s *subject) inRole(role string, most int) []*group {
+	groups := make([]*group, min(len(s.groups), 2*most))
+	for i := range groups {
+		g := *s.groups[i]
+		g.Term = s.Sum(g.Term, s.In(g.why, "group", role), s.In(g.relations, "group", role), s.says(s.extentOf(g.rowSet), role))
+		groups[i] = &g
+	}
+	rank(groups)
+	return groups[:min(len(groups), most)]
+}
+
+// noteRelations notes how some rows lie to those that are named, and to those of the other figures.
+func (s *subject) noteRelations(set *rowSet) {
+	size := bucket(len(set.rows))
+	if set == s.all {
+		size = "all"
+	}
+	s.Note("size", size, bucket(len(s.Rows)))
+	for _, n := range s.namings {
+		relation := set.relationTo(n.set)
+		s.Note(n.kind, n.place, relation)
+		if !s.inSentence(n.first) || n.hint {
 			continue
 		}
-		v.work += len(all)
-		parts := groupBy(all, func(row int) string { return v.cell(row, k) })
-		v.addParts(parts, d+unless(c.values == nil || v.doubts[k] == 0, 1), within)
-		for i := 0; i < len(parts) && len(parts) > 2 && len(parts) <= mostPaired && c.values == nil; i++ {
-			for _, other := range parts[:i] {
-				v.addGroup(slices.Concat(parts[i], other), d+1, within)
+		lead := s.lead(n.first)
+		s.Note("named after", lead.stem(), relation)
+		for _, class := range lead.classes {
+			s.Note("named after a class", class, relation)
+		}
+		s.Note("named before", s.near(n.end-1, 1).stem(), relation)
+		if s.isTaken(n.mention) {
+			s.Note("taken", n.place, relation)
+		}
+	}
+	for _, n := range s.neighbours {
+		if n.table == s.table && n.rows != nil {
+			s.Note(n.alike, n.place, set.relationTo(n.rows))
+			if n.base != nil {
+				s.Note("base of a figure", n.place, set.relationTo(n.base))
 			}
-			if len(parts) > 3 {
-				v.addGroup(slices.Concat(slices.Delete(slices.Clone(parts), i, i+1)...), d+1, within)
-			}
+		}
+	}
+	for i := s.first; i < s.end && len(set.rows) > 1; i++ {
+		if n, whole := s.integer(i); i != s.f.token && (whole && n == len(set.rows) || s.tokens[i].count == len(set.rows)) {
+			s.Note("as many as", s.place(i), "")
 		}
 	}
 }
 
-// groupBy returns the rows of each key, unless there are many keys or only one.
-func groupBy[K comparable](rows []int, keyOf func(row int) K) (parts [][]int) {
-	var keys []K
-	for _, row := range rows {
-		key := keyOf(row)
-		i := slices.Index(keys, key)
-		if i < 0 {
-			if i = len(keys); i == mostGroups {
-				return nil
-			}
-			keys, parts = append(keys, key), append(parts, nil)
+// isTaken reports whether a like figure of the sentence is about the rows of a mention.
+func (s *subject) isTaken(m *mention) bool {
+	return slices.ContainsFunc(s.neighbours, func(n neighbour) bool {
+		if n.table != s.table || n.rows == nil || n.alike != "like" || !s.inSentence(n.token) {
+			return false
 		}
-		parts[i] = append(parts[i], row)
-	}
-	if len(parts) == 1 {
-		return nil
-	}
-	return parts
-}
-
-// addCalendar adds the rows of each month, quarter, half, season and day of the week, and of weekends.
-func (v *survey) addCalendar() {
-	by := func(keyOf func(d date) int) {
-		v.addParts(groupBy(v.allRows().rows, func(row int) int { return keyOf(v.dates[row]) }), 1, 0)
-	}
-	by(func(d date) int { return d[month] })
-	by(func(d date) int { return d[quarter] })
-	by(func(d date) int { return (d[quarter] + 1) / 2 })
-	by(func(d date) int { return d[month] % 12 / 3 })
-	if v.dates[0][day] > 0 && v.says(cueBeyond) {
-		weekday := func(d date) int {
-			return int(time.Date(d[year], time.Month(d[month]), d[day], 0, 0, 0, 0, time.UTC).Weekday())
-		}
-		by(weekday)
-		by(func(d date) int { return min(weekday(d)%6, 1) })
-	}
-}
-
-// addBounded adds the rows on either side of a round number in the sentence, in any column or computed one.
-func (v *survey) addBounded(columns []*column, computed []computed) {
-	limit := len(v.groups) + mostSelections
-	split := func(values []float64, bound float64, d doubt) {
-		if v.work += len(values); len(v.groups) < limit {
-			parts := groupBy(filter(v.allRows().rows, func(row int) bool { return !math.IsNaN(values[row]) }), func(row int) bool { return values[row] > bound })
-			v.addParts(parts, d, 0)
-		}
-	}
-	for _, p := range v.parameters {
-		if v.tokens[p.token].sentence != v.tokens[v.trial.token].sentence {
-			continue
-		}
-		for _, c := range columns {
-			split(c.values, p.value(), v.doubts[c.index])
-			split(c.values, -p.value(), v.doubts[c.index])
-		}
-		for _, c := range computed {
-			if p.unit != percent {
-				split(c.values, p.value(), c.doubt+1)
-			} else if c.support == Ratio {
-				split(c.values, p.value()/100, c.doubt)
-			}
-		}
-	}
+		relation := n.rows.relationTo(m.set)
+		return relation == equal || relation == within
+	})
 }

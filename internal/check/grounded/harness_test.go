@@ -1,9 +1,9 @@
-package grounded_test
+package grounded
 
 import (
+	"fmt"
 	"strings"
 
-	"github.com/genietrail/genietrail/internal/check/grounded"
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
@@ -31,7 +31,7 @@ func turn(question, answer string, steps ...trace.Step) *trace.Trace {
 }
 
 // marked writes each figure of an answer as «figure:support».
-func marked(answer string, v grounded.Verdict) string {
+func marked(answer string, v Verdict) string {
 	var b strings.Builder
 	at := 0
 	for _, f := range v.Figures {
@@ -40,3 +40,14 @@ func marked(answer string, v grounded.Verdict) string {
 	}
 	return b.String() + answer[at:]
 }
+
+type rate struct{ hits, of int }
+
+func (r *rate) count(hit bool) {
+	if r.of++; hit {
+		r.hits++
+	}
+}
+
+func (r rate) percent() float64 { return 100 * float64(r.hits) / float64(r.of) }
+func (r rate) String() string   { return fmt.Sprintf("%d of %d (%.1f%%)", r.hits, r.of, r.percent()) }

@@ -12,6 +12,8 @@ func (c *checker) joinedTables() []*table {
 		c.joined = []*table{}
 		for i := 1; i < len(c.tables); i++ {
 			if t := join(c.tables[i-1], c.tables[i]); t != nil {
+				t.findMentions(c.prose)
+				t.findHints(c.prose)
 				c.joined = append(c.joined, t)
 			}
 		}
@@ -36,5 +38,5 @@ func join(left, right *table) *table {
 	if len(both.Rows) < 2 || len(byLabel) < len(right.Rows) {
 		return nil
 	}
-	return newTable(both, max(left.age, right.age))
+	return newTable(both, joinedResults)
 }

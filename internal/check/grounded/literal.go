@@ -15,21 +15,21 @@ type literal struct {
 }
 
 // findLiteral seeks the figure, unrounded, in the question, the SQL and what was said earlier.
-func (c *checker) findLiteral() {
+func (c *checker) findLiteral(f *figure) bool {
 	if c.literals == nil {
 		c.readLiterals()
 	}
-	t := c.trial
 	c.work += len(c.literals)
 	for _, l := range c.literals {
-		for _, meaning := range t.meanings {
-			value := meaning.value * t.scale
-			if nearlyEqual(l.value, value) || t.unit == percent && l.value < 1 && nearlyEqual(l.value*100, value) {
-				t.matches[0] = match{support: l.support, value: value}
-				return
+		for _, meaning := range f.meanings {
+			value := meaning.value * f.scale
+			if nearlyEqual(l.value, value) || f.unit == percent && l.value < 1 && nearlyEqual(l.value*100, value) {
+				f.source = source{support: l.support, exact: value}
+				return true
 			}
 		}
 	}
+	return false
 }
 
 func nearlyEqual(a, b float64) bool { return math.Abs(a-b) <= 1e-12*math.Abs(a) }
@@ -51,17 +51,18 @@ func (c *checker) readLiterals() {
 	}
 	add(c.figures, c.answerAt, "")
 	for i, turn := range c.turns {
-		if i > 0 && turn.Answer != nil {
+		if i > 0 && turn.Answer != nil && !isTooLong(turn) {
 			said := readProse(turn.Question, *turn.Answer)
 			add(said.readFigures(), said.answerAt, InEarlierAnswer)
 		}
-		for k := range turn.Steps {
+		for k := 0; k < len(turn.Steps) && !c.spent(); k++ {
 			step := &turn.Steps[k]
+			c.work += 20 * min(len(step.Output.Text), longestAnswer)
 			c.readSQL(step.Input.SQL)
 			for _, parameter := range step.Input.Parameters {
 				c.readSQL(parameter.Value)
 			}
-			if step.Type == trace.ToolStep && !step.Output.HasResult() && step.Output.Text != "" {
+			if step.Type == trace.ToolStep && !step.Output.HasResult() && step.Output.Text != "" && len(step.Output.Text) <= longestAnswer {
 				add(readProse("", step.Output.Text).readFigures(), 0, InRows)
 			}
 		}
@@ -87,7 +88,7 @@ func (c *checker) readSQL(sql string) {
 }
 
 // findInTexts seeks the figure inside cells of text, such as a comment or a JSON value.
-func (c *checker) findInTexts(f *figure) {
+func (c *checker) findInTexts(f *figure) bool {
 	const shortestText, distinctiveLength = 24, 4
 	numeral := c.textOf(&c.tokens[f.token])
 	for _, t := range c.tables {
@@ -99,12 +100,13 @@ func (c *checker) findInTexts(f *figure) {
 					continue
 				}
 				if strings.Contains(cell, numeral) && holdsToken(cell, c.tokens[f.token].hash) || len(t.Rows) <= fewRows && holdsValue(cell, f) {
-					c.trial.matches[0] = match{support: InRows, value: f.value()}
-					return
+					f.source = source{support: InRows, exact: f.value()}
+					return true
 				}
 			}
 		}
 	}
+	return false
 }
 
 func holdsToken(text string, hash uint64) bool {

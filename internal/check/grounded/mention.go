@@ -3,8 +3,8 @@ package grounded
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
+	"unicode"
 )
 
 // mention is a place where the prose names some rows, by a label or by a part of a date.
@@ -13,6 +13,8 @@ type mention struct {
 	dimension  dimension
 	set        *rowSet
 	prior      *rowSet // for a date, the period before
+	yearBefore *rowSet // likewise, the same period a year earlier
+	hint       bool    // by a word of the label, not by all of it
 }
 
 // dimension is a way to tell rows apart. Mentions in different dimensions narrow each other: "Spain in March".
@@ -21,36 +23,32 @@ type dimension struct {
 	part   datePart
 }
 
-type datePart int
-
-const (
-	label datePart = iota
-	year
-	quarter
-	month
-	day
-	hour
-)
-
-// date holds the parts of a date, or -1 for those that it lacks.
-type date [hour + 1]int
-
 const (
 	longestLabel = 120
 	mostMentions = 2000
 )
 
-// findMentions finds, once, where the prose names the table's rows.
+// findMentions finds where the prose names the table's rows.
 func (t *table) findMentions(p *prose) {
-	if t.mentions != nil {
-		return
-	}
-	t.mentions = make([]mention, 0, 8)
 	for i := range t.columns {
-		if c := &t.columns[i]; len(t.Rows) > 0 && !t.findDates(p, c) && (c.values == nil || c.key) {
+		if c := &t.columns[i]; len(t.Rows) > 0 && !p.spent() && !t.findDates(p, c) && (c.values == nil || c.key) {
 			t.findLabels(p, c)
+			if c.values == nil {
+				t.labelled = append(t.labelled, c)
+			}
 		}
 	}
+	for i := range t.mentions {
+		m := &t.mentions[i]
+		m.set = t.setOf(m.set.rows)
+		for k := m.first; k < m.end; k++ {
+			p.tokens[k].named = true
+		}
+	}
+	t.sortMentions()
+}
+
+func (t *table) sortMentions() {
 	slices.SortStableFunc(t.mentions, func(a, b mention) int { return cmp.Or(a.first-b.first, b.end-a.end) })
 	outer := mention{}
 	t.mentions = slices.DeleteFunc(t.mentions, func(m mention) bool { // North, in North America
@@ -60,6 +58,15 @@ func (t *table) findMentions(p *prose) {
 		}
 		return within
 	})
+}
+
+// mentionsAt returns the mentions that start within a span of tokens.
+func (t *table) mentionsAt(first, end int) []mention {
+	from := func(token int) int {
+		i, _ := slices.BinarySearchFunc(t.mentions, token, func(m mention, token int) int { return m.first - token })
+		return i
+	}
+	return t.mentions[from(first):from(end)]
 }
 
 func (t *table) findLabels(p *prose, c *column) {
@@ -74,10 +81,11 @@ func (t *table) findLabels(p *prose, c *column) {
 		if !ok || len(cell) > longestLabel {
 			continue
 		}
-		for next := p.buckets[head.hash%uint64(len(p.buckets))]; next > 0 && len(t.mentions) < mostMentions; next = p.tokens[next-1].previous {
+		for next := p.buckets[head.hash%uint64(len(p.buckets))]; next > 0 && len(t.mentions) < mostMentions && !p.spent(); next = p.tokens[next-1].previous {
 			first := next - 1
+			p.work += 4
 			end := p.spells(first, cell, head)
-			if end == 0 || head.numeral && head.end == len(cell) && !p.numberNames(first, c) {
+			if end == 0 || end == first+1 && p.isArticleA(first) || head.numeral && head.end == len(cell) && !p.numberNames(first, c) {
 				continue
 			}
 			if named == nil {
@@ -94,7 +102,7 @@ func (t *table) findLabels(p *prose, c *column) {
 // spells returns the end of the tokens from i on that spell the cell, or 0.
 func (p *prose) spells(i int, cell string, head token) int {
 	for t, ok := head, true; ok; t, ok = nextToken(cell, t.end) {
-		if i == len(p.tokens) || p.tokens[i].hash != t.hash {
+		if p.work += 4; i == len(p.tokens) || p.tokens[i].hash != t.hash {
 			return 0
 		}
 		i++
@@ -108,142 +116,71 @@ func (p *prose) numberNames(i int, c *column) bool {
 	if t := &p.tokens[i]; t.end-t.start >= distinctiveDigits || strings.HasSuffix(p.before(i), "#") {
 		return true
 	}
+	if p.near(i, -1).is(cueLink) && p.near(i, -2).numeral { // stores 12 and 14
+		i -= 2
+	}
 	return c.isNamedIn(p.heading(i)) && p.tokens[i].cell <= 1 || p.near(i, -1) != noToken && p.before(i) == " " && c.isNamedIn(p.tokens[i-1:i])
 }
 
 func (c *column) isNamedIn(tokens []token) bool {
-	for i := range tokens {
-		if slices.Contains(c.stems, tokens[i].stem) && !tokens[i].is(cueLink|cuePer) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(tokens, func(t token) bool { return c.isNamedBy(&t) })
 }
 
-// findDates finds the mentions of a column of dates, and reports whether it is one.
-func (t *table) findDates(p *prose, c *column) bool {
-	bare := c.barePart()
-	if _, ok := readDate(t.cell(len(t.Rows)/2, c.index), bare); !ok {
-		return false
+func (c *column) isNamedBy(t *token) bool {
+	return !t.is(cueLink) && (!t.is(cuePer) || t.is(cueRate)) && slices.ContainsFunc(c.words, func(word string) bool { return akin(t.text, word) })
+}
+
+// findHints finds the words that are akin to a part of some labels, such as "Oakfield" for "Oakfield Clinic".
+func (t *table) findHints(p *prose) {
+	for _, c := range t.labelled {
+		t.findHintsIn(p, c)
 	}
-	dates := make([]date, len(t.Rows))
-	for row := range dates {
-		dates[row], _ = readDate(t.cell(row, c.index), bare)
-	}
-	t.dates = dates
-	named := map[[2]int]*rowSet{}
-	period := func(part datePart, n int) *rowSet {
-		key := [2]int{int(part), n}
-		if named[key] == nil {
-			named[key] = &rowSet{rows: filter(t.allRows().rows, func(row int) bool { return dates[row][part] == n })}
+	t.sortMentions()
+}
+
+func (t *table) findHintsIn(p *prose, c *column) {
+	const mostHinted = 60 // labels
+	var words []string
+	rows := map[string][]int{}
+	for _, set := range t.partition(t.allRows(), mostHinted, func(row int) int { return int(t.numberLabels(c.index)[row]) }) {
+		if cell := t.cell(set.rows[0], c.index); len(cell) <= longestLabel {
+			own := wordsOf(cell)
+			if number := strings.TrimLeftFunc(cell, unicode.IsLetter); len(own) == 1 && number != cell && isDigit(number, 0) { // week 25 for W25
+				own = append(own, strings.TrimLeft(number, "0"))
+			}
+			for _, word := range own {
+				if rows[word] == nil {
+					words = append(words, word)
+				}
+				rows[word] = append(rows[word], set.rows...)
+			}
 		}
-		return named[key]
 	}
-	for i := range p.tokens {
-		part, n := p.datePartAt(i)
-		if part == label || len(t.mentions) == mostMentions {
+	for i := 0; i < len(p.tokens) && len(t.mentions) < mostMentions && len(words) > 0 && !p.spent(); i++ {
+		said := &p.tokens[i]
+		p.work += len(words)
+		if len(said.text) < 2 && !said.numeral || said.is(cueLink|cuePer|cueOf|cueJoin|cueGerman|cueWith|cueArticle) || said.named {
 			continue
 		}
-		if set := period(part, n); len(set.rows) > 0 && len(set.rows) < len(t.Rows) {
-			t.mentions = append(t.mentions, mention{i, i + 1, dimension{c.index, part}, set, period(part, n-1)})
+		at := slices.Index(words, said.text)
+		if at < 0 && !said.numeral {
+			at = slices.IndexFunc(words, func(word string) bool { return len(word) > 2 && akin(said.text, word) })
+		}
+		if at >= 0 {
+			if set := t.setOf(sorted(rows[words[at]])); set != t.all {
+				t.mentions = append(t.mentions, mention{first: i, end: i + 1, dimension: dimension{c.index, label}, set: set, hint: true})
+			}
 		}
 	}
-	return true
 }
 
-// barePart returns the part of a date that a column of whole numbers holds, or label.
-func (c *column) barePart() datePart {
-	switch {
-	case c.values == nil || !c.whole:
-		return label
-	case isYear(int(c.low)) && isYear(int(c.top)):
-		return year
-	case c.top <= 4 && hasWord(c.name, " quarter qtr "):
-		return quarter
-	case c.top <= 12 && hasWord(c.name, " month monat mois mes "):
-		return month
-	case c.top <= 23 && hasWord(c.name, " hour stunde heure hora "):
-		return hour
-	}
-	return label
+// isArticleA tells "A store sold" from "grade A" and "A and B".
+func (p *prose) isArticleA(i int) bool {
+	next := p.near(i, 1)
+	return p.tokens[i].text == "a" && !p.isProperName(i) && p.after(i) == " " && next != noToken && !next.is(cueJoin|cuePlain|cueExtreme|cueChange)
 }
 
-// readDate reads 2026-03, 2026-Q1, 2026-03-14 and 2026-03-14T09:00, a month's name, or a number as the given bare part.
-func readDate(cell string, bare datePart) (date, bool) {
-	d := date{-1, -1, -1, -1, -1, -1}
-	field := func(from, to int) int {
-		if to > len(cell) || skipDigits(cell, from) != to {
-			return -1
-		}
-		n, _ := strconv.Atoi(cell[from:to])
-		return n
-	}
-	switch {
-	case bare != label && cell != "":
-		d[bare] = field(0, len(cell))
-	case len(cell) >= len("2026-03") && cell[4] == '-' && isYear(field(0, 4)):
-		d[year], d[month], d[day], d[hour] = field(0, 4), field(5, 7), field(8, 10), field(11, 13)
-		if cell[5] == 'Q' {
-			d[quarter] = field(6, 7)
-		}
-	default:
-		if name := wordAt(cell, 0); name.end == len(cell) {
-			name.lookUp()
-			d[month] = name.month
-		}
-	}
-	if d[month] > 0 {
-		d[quarter] = (d[month] + 2) / 3
-	}
-	return d, bare != label || d[quarter] > 0 && d[quarter] <= 4
-}
-
-// datePartAt returns the part of a date that token i names, or label.
-func (p *prose) datePartAt(i int) (datePart, int) {
-	t := &p.tokens[i]
-	if text := p.textOf(t); len(text) == 2 && text[0]|0x20 == 'q' && isDigit(text, 1) {
-		return quarter, int(text[1] - '0')
-	}
-	if t.month > 0 {
-		return month, t.month
-	}
-	n, whole := p.integer(i)
-	if !whole {
-		return label, 0
-	}
-	isoAfterYear := func(back int) bool {
-		if p.near(i, -back) == noToken || p.before(i) != "-" {
-			return false
-		}
-		y, _ := p.integer(i - back)
-		return isYear(y)
-	}
-	switch next := p.textOf(p.near(i, 1)); {
-	case isYear(n):
-		return year, n
-	case isoAfterYear(1), next == "月":
-		return month, n
-	case isoAfterYear(2), next == "日", p.isDay(i), p.after(i) == "" && (p.near(i, -1).month > 0 || p.near(i, 2).month > 0 || p.near(i, 3).month > 0):
-		return day, n
-	case p.after(i) == ":" && p.before(i) != ":":
-		return hour, n
-	case strings.EqualFold(next, "am"):
-		return hour, n % 12
-	case strings.EqualFold(next, "pm"):
-		return hour, n%12 + 12
-	}
-	return label, 0
-}
-
-// knows reports whether token i is part of a column's name or of a row's label.
-func (t *table) knows(p *prose, i int) bool {
-	return t.hasColumnWord(p.tokens[i:i+1]) || t.mentionsToken(i)
-}
-
-func (t *table) hasColumnWord(words []token) bool {
-	return slices.ContainsFunc(t.columns, func(c column) bool { return c.isNamedIn(words) })
-}
-
-func (t *table) mentionsToken(i int) bool {
-	return slices.ContainsFunc(t.mentions, func(m mention) bool { return m.first <= i && i < m.end })
+// isHomonym reports whether the mention could just as well be an article or a number.
+func (p *prose) isHomonym(m *mention) bool {
+	return m.hint || m.end == m.first+1 && len(p.tokens[m.first].text) == 1 && !p.isProperName(m.first)
 }

@@ -13,16 +13,20 @@ type prose struct {
 	tokens    []token
 	sentences []sentence
 	buckets   [64]int // 1 + the index of the last token with each hash
+	work      int     // spent on checking it, roughly in values looked at
 }
+
+const mostWork = 50_000_000
+
+func (p *prose) spent() bool { return p.work > mostWork }
 
 // sentence is a sentence, a list item, a heading or a row of a Markdown table.
 type sentence struct {
 	first, end int // tokens
 	cues       cue
-	header     int // the sentence that heads its Markdown table, or -1
-	intro      int // the sentence that leads into its list or table, or -1
-	strange    int // see strangeWords
-	counted    bool
+	header     int  // the sentence that heads its Markdown table, or -1
+	intro      int  // the sentence that leads into its list or table, or -1
+	listed     bool // it is in a list or a table
 }
 
 func readProse(question, answer string) *prose {
@@ -38,7 +42,7 @@ func (p *prose) readLines(at, end int) {
 	header, intro, fenced := -1, -1, false
 	for line := range strings.Lines(p.text[at:end]) {
 		trimmed := strings.TrimSpace(line)
-		isRow := strings.HasPrefix(trimmed, "|") || strings.Count(trimmed, " | ") > 0
+		isRow := strings.HasPrefix(trimmed, "|") || strings.Contains(trimmed, " | ") || strings.Contains(trimmed, "-|") && strings.Trim(trimmed, "-:| ") == ""
 		if !isRow {
 			header = -1
 		}
@@ -52,7 +56,7 @@ func (p *prose) readLines(at, end int) {
 			}
 			for i := first; i < len(p.sentences); i++ {
 				if isRow || isListItem(trimmed) {
-					p.sentences[i].intro = intro
+					p.sentences[i].intro, p.sentences[i].listed = intro, true
 				} else {
 					intro = i
 				}
@@ -78,7 +82,7 @@ func (p *prose) readLine(at, end, header int, isRow bool) {
 		if at = addressEnd(line, t, gap); at > t.end {
 			continue
 		}
-		t.lookUp()
+		t.lookUp(line)
 		if isRow {
 			cell += strings.Count(gap, "|")
 		}
@@ -91,12 +95,6 @@ func (p *prose) readLine(at, end, header int, isRow bool) {
 		*bucket = len(p.tokens)
 		current := &p.sentences[t.sentence]
 		current.end, current.cues = len(p.tokens), current.cues|t.cues
-		if gap == "/" && !t.numeral { // t/ha
-			current.cues |= cuePer
-		}
-		if len(gap) > 2 && strings.ContainsAny(gap, "↑↓▲▼→Δ") {
-			current.cues |= cueCompare
-		}
 	}
 }
 
@@ -159,18 +157,24 @@ func (p *prose) textOf(t *token) string { return p.text[t.start:t.end] }
 
 // heading returns the tokens that head token i's column in a Markdown table.
 func (p *prose) heading(i int) []token {
+	first, end := p.headingAt(i)
+	return p.tokens[first:end]
+}
+
+func (p *prose) headingAt(i int) (first, end int) {
 	header := p.sentences[p.tokens[i].sentence].header
 	if header < 0 {
-		return nil
+		return 0, 0
 	}
-	tokens := p.tokens[p.sentences[header].first:p.sentences[header].end]
-	for len(tokens) > 0 && tokens[0].cell < p.tokens[i].cell {
-		tokens = tokens[1:]
+	const longestHeader = 400 // tokens
+	first, end = p.sentences[header].first, min(p.sentences[header].end, p.sentences[header].first+longestHeader)
+	for first < end && p.tokens[first].cell < p.tokens[i].cell {
+		first++
 	}
-	for len(tokens) > 0 && tokens[len(tokens)-1].cell > p.tokens[i].cell {
-		tokens = tokens[:len(tokens)-1]
+	for first < end && p.tokens[end-1].cell > p.tokens[i].cell {
+		end--
 	}
-	return tokens
+	return first, min(end, first+longestReach)
 }
 
 func isBlank(gap string) bool { return trimBlank(gap) == "" }

@@ -1,10 +1,9 @@
-package grounded_test
+package grounded
 
 import (
 	"testing"
 	"time"
 
-	"github.com/genietrail/genietrail/internal/check/grounded"
 	"github.com/genietrail/genietrail/internal/fakeworkspace"
 	"github.com/genietrail/genietrail/internal/trace"
 )
@@ -42,12 +41,12 @@ func simulatedTurn(truth fakeworkspace.TurnTruth) *trace.Trace {
 func measureSimulated(t *testing.T, ws *fakeworkspace.Workspace, wrong map[string]bool) (alarms, caught rate) {
 	t.Helper()
 	for _, truth := range ws.Truth().Turns {
-		verdict := grounded.Check(simulatedTurn(truth))
-		failed := verdict.Status == grounded.Fail
+		verdict := Check(simulatedTurn(truth))
+		failed := verdict.Status == Fail
 		switch {
 		case wrong[truth.MessageID]:
 			caught.count(failed)
-		case verdict.Status != grounded.NotChecked:
+		case verdict.Status != NotChecked:
 			alarms.count(failed)
 		}
 		if failed != wrong[truth.MessageID] && alarms.hits+caught.of-caught.hits <= 10 {
@@ -74,7 +73,20 @@ func TestSimulatedEstate(t *testing.T) {
 	fakeworkspace.NewEstate(ws, fakeworkspace.EstateSpec{Spaces: 20, Conversations: 2000})
 	alarms, _ := measureSimulated(t, ws, nil)
 	t.Logf("false alarms %v", alarms)
-	if !(alarms.percent() <= 2) {
-		t.Error("want at most 2% false alarms")
+	if !(alarms.percent() <= 0.1) {
+		t.Error("these answers are plain, so want at most 0.1% false alarms")
+	}
+}
+
+func BenchmarkEstate(b *testing.B) {
+	ws := newWorkspace()
+	fakeworkspace.NewEstate(ws, fakeworkspace.EstateSpec{Spaces: 20, Conversations: 2000})
+	var turns []*trace.Trace
+	for _, truth := range ws.Truth().Turns {
+		turns = append(turns, simulatedTurn(truth))
+	}
+	b.ReportAllocs()
+	for i := 0; b.Loop(); i++ {
+		Check(turns[i%len(turns)])
 	}
 }

@@ -1,7 +1,6 @@
 package grounded
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -10,81 +9,127 @@ import (
 	"github.com/genietrail/genietrail/internal/trace"
 )
 
+// Where a table comes from.
+const (
+	ownResult     = "own"
+	earlierResult = "earlier"
+	joinedResults = "joined"
+)
+
 // table is a query's result.
 type table struct {
 	*trace.Output
-	age      doubt // 1 if it belongs to an earlier turn
+	origin   string // see the constants
 	columns  []column
 	measures []*column // the columns that hold numbers
 
+	labelled []*column // those that hold names
 	mentions []mention // see findMentions
 	dates    []date    // of each row, if a column holds dates; likewise
-	all      *rowSet
+
+	all       *rowSet
+	sets      map[uint64]*rowSet // by a hash of their rows
+	scratch   []int
+	summaries map[summaryKey]summary
+	computed  map[expression]*column
+	runs      []*column // see findRuns
+	orders    map[[2]*column]string
 }
 
 // column is a column of labels, or of numbers.
 type column struct {
 	index    int
 	name     string
-	stems    []uint32  // of its name
+	words    []string  // of its name
+	topics   []string  // of those words
+	members  []*column // that it is the sum of, if it is no column of the result
 	values   []float64 // NaN for a null; nil for labels
 	low, top float64   // the least and greatest size of a value
 	labels   []int32   // see numberLabels
 	whole    bool
+	unsorted bool
 	rate     bool // its name or its cells say that it holds percentages
 	key      bool // its numbers may be names, such as years and ids
 }
 
 const (
 	rateNames = " pct percent percentage perc rate ratio share margin growth change "
-	keyNames  = " id no nr num number code key year yr fy month week quarter day hour zip "
+	keyNames  = " id no nr num number code key zip "
+	timeNames = " year yr fy month week quarter day hour "
 )
 
-func newTable(result *trace.Output, d doubt) *table {
+func newTable(result *trace.Output, origin string) *table {
+	result = oldestFirst(result)
 	width := len(result.Columns)
 	if len(result.Rows) > 0 {
 		width = max(width, len(result.Rows[0]))
 	}
-	t := &table{Output: result, age: d, columns: make([]column, width), measures: make([]*column, 0, width)}
-	stems := make([]uint32, 0, 2*width)
+	t := &table{Output: result, origin: origin, columns: make([]column, width), measures: make([]*column, 0, width)}
 	for i := range t.columns {
 		c := &t.columns[i]
 		if c.index = i; i < len(result.Columns) {
 			c.name = result.Columns[i].Name
-			c.stems = appendStems(stems, c.name)
-			stems = c.stems[len(c.stems):]
+			c.words = wordsOf(c.name)
+			for _, name := range c.words {
+				if known := lexicon[wordAt(name, 0).hash]; known != nil && known.topic != "" && !slices.Contains(c.topics, known.topic) {
+					c.topics = append(c.topics, known.topic)
+				}
+			}
 		}
 		if t.readNumbers(c) {
-			c.rate = c.rate || !c.whole && c.top <= 1 || strings.Contains(c.name, "%") || c.top < 1e4 && hasWord(c.name, rateNames)
-			c.key = c.whole && hasWord(c.name, keyNames)
+			c.rate = c.rate || !c.whole && c.top <= 1 || strings.Contains(c.name, "%") || c.top < 1e4 && c.hasWord(rateNames)
+			c.key = c.whole && (c.isNamedAsKey() || i == 0 && c.isSerial())
 			t.measures = append(t.measures, c)
 		}
 	}
+	t.dateColumns()
 	return t
 }
 
-// scale returns what a column's name says that its numbers are in, such as millions for "assets_musd", or 1.
-func (t *table) scale() float64 {
+// dateColumns tells the earlier from the later of columns such as sales_2025 and sales_2026.
+func (t *table) dateColumns() {
+	yearOf := func(c *column) (year int) {
+		for _, word := range c.words {
+			if n, err := strconv.Atoi(strings.TrimLeft(word, "fyq")); err == nil && (isYear(n) || word[0] > '9') {
+				year = n
+			}
+		}
+		return year
+	}
 	for _, c := range t.measures {
-		switch {
-		case hasWord(c.name, " m mm mn mio million millions musd meur mgbp usdm eurm "):
-			return 1e6
-		case hasWord(c.name, " k tsd thousand thousands 000 kusd keur kgbp teur "):
-			return 1e3
+		if own := yearOf(c); own > 0 && slices.ContainsFunc(t.measures, func(other *column) bool { return yearOf(other) > own }) {
+			c.topics = append(c.topics, "previous")
+		} else if own > 0 {
+			c.topics = append(c.topics, "current")
 		}
 	}
-	return 1
 }
 
 func (t *table) isDated() bool { return t.dates != nil }
 
-func hasWord(name, spacedWords string) bool {
-	for t, ok := nextToken(name, 0); ok; t, ok = nextToken(name, t.end) {
-		if strings.Contains(spacedWords, " "+strings.ToLower(name[t.start:t.end])+" ") {
-			return true
+// isSerial reports whether the column numbers its rows, as one of lots or levels does.
+func (c *column) isSerial() bool {
+	const fewest = 5
+	for row := 1; row < len(c.values); row++ {
+		if !(c.values[row] > c.values[row-1]) {
+			return false
 		}
 	}
-	return false
+	return len(c.values) >= fewest && c.top-c.low < 4*float64(len(c.values))
+}
+
+// isNamedAsKey knows order_no and fiscal_week, but not num_orders or revenue_last_week.
+func (c *column) isNamedAsKey() bool {
+	if len(c.words) == 0 {
+		return false
+	}
+	last := " " + c.words[len(c.words)-1] + " "
+	return c.hasWord(" id ") || strings.Contains(keyNames, last) ||
+		strings.Contains(timeNames, last) && (len(c.words) == 1 || c.top < 2100 && !c.isMoney() && !c.hasWord(" per last this "))
+}
+
+func (c *column) hasWord(spacedWords string) bool {
+	return slices.ContainsFunc(c.words, func(word string) bool { return strings.Contains(spacedWords, " "+word+" ") })
 }
 
 func (t *table) cell(row, col int) string {
@@ -120,7 +165,7 @@ func (t *table) readNumbers(c *column) bool {
 		cell := t.cell(row, c.index)
 		value, ok := cellNumber(cell)
 		if !ok {
-			if cell != "" {
+			if cell != "" && cell != "NaN" && strings.TrimPrefix(cell, "-") != "Infinity" {
 				texts++
 			}
 			if texts > 2+numbers {
@@ -131,6 +176,7 @@ func (t *table) readNumbers(c *column) bool {
 		if numbers++; c.values == nil {
 			c.values = slices.Repeat([]float64{math.NaN()}, len(t.Rows))
 		}
+		c.unsorted = c.unsorted || row > 0 && value > c.values[row-1]
 		c.values[row], c.low, c.top = value, min(c.low, math.Abs(value)), max(c.top, math.Abs(value))
 		c.whole, c.rate = c.whole && value == math.Trunc(value), c.rate || cell[len(cell)-1] == '%'
 	}
@@ -167,80 +213,6 @@ func cellNumber(cell string) (float64, bool) {
 	return value, true
 }
 
-// rowSet is some of a table's rows, in order.
-type rowSet struct {
-	rows      []int
-	summaries []summary // by column, filled on demand
-}
-
-// summary describes a column's values in some rows.
-type summary struct {
-	known           bool
-	count           int
-	sum             float64
-	lowest, topmost int // rows
-}
-
-func (s summary) mean() float64 { return s.sum / float64(s.count) }
-
-func (t *table) allRows() *rowSet {
-	if t.all == nil {
-		t.all = &rowSet{rows: make([]int, len(t.Rows))}
-		for i := range t.all.rows {
-			t.all.rows[i] = i
-		}
-	}
-	return t.all
-}
-
-func (t *table) oneRow(row int) *rowSet { return &rowSet{rows: t.allRows().rows[row : row+1]} }
-
-func (t *table) summarize(set *rowSet, c *column) summary {
-	if len(set.rows) == 1 {
-		return summarize(set.rows, c)
-	}
-	if set.summaries == nil {
-		set.summaries = make([]summary, len(t.columns))
-	}
-	if !set.summaries[c.index].known {
-		set.summaries[c.index] = summarize(set.rows, c)
-	}
-	return set.summaries[c.index]
-}
-
-func summarize(rows []int, c *column) summary {
-	s := summary{known: true}
-	for _, row := range rows {
-		value := c.values[row]
-		if math.IsNaN(value) {
-			continue
-		}
-		if s.count == 0 || value < c.values[s.lowest] {
-			s.lowest = row
-		}
-		if s.count == 0 || value > c.values[s.topmost] {
-			s.topmost = row
-		}
-		s.count, s.sum = s.count+1, s.sum+value
-	}
-	if s.count == 0 {
-		s.sum = math.NaN()
-	}
-	return s
-}
-
-// ranked returns the rows that have a value in the column, the greatest first.
-func (c *column) ranked(rows []int) []int {
-	rows = filter(rows, func(row int) bool { return !math.IsNaN(c.values[row]) })
-	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(c.values[b], c.values[a]) })
-	return rows
-}
-
-func (c *column) median(rows []int) float64 {
-	rows = c.ranked(rows)
-	return (c.values[rows[len(rows)/2]] + c.values[rows[(len(rows)-1)/2]]) / 2
-}
-
 // resembles reports whether two columns could hold the same kind of amount.
 func (c *column) resembles(other *column, within float64) bool {
 	return c.rate == other.rate && c.top < within*other.top && other.top < within*c.top
@@ -248,29 +220,3 @@ func (c *column) resembles(other *column, within float64) bool {
 
 // mayBeFraction reports whether the column could hold 0.12 for 12%.
 func (c *column) mayBeFraction() bool { return c.top <= 1 || !c.whole && c.low < 2 && c.top < 50 }
-
-func filter(rows []int, keep func(row int) bool) []int {
-	kept := make([]int, 0, len(rows)/2+1)
-	for _, row := range rows {
-		if keep(row) {
-			kept = append(kept, row)
-		}
-	}
-	return kept
-}
-
-func has(rows []int, row int) bool {
-	_, found := slices.BinarySearch(rows, row)
-	return found
-}
-
-func intersect(a, b []int) []int {
-	if len(a) > len(b) {
-		a, b = b, a
-	}
-	return filter(a, func(row int) bool { return has(b, row) })
-}
-
-func isSubset(a, b []int) bool {
-	return len(a) < len(b) && !slices.ContainsFunc(a, func(row int) bool { return !has(b, row) })
-}

@@ -1,6 +1,7 @@
 package grounded
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -8,10 +9,16 @@ import (
 // token is a word or a numeral.
 type token struct {
 	*word
-	hash       uint64 // ignores case and a plural's s
-	stem       uint32 // the hash of its first letters
-	start, end int
-	numeral    bool
+	hash        uint64 // ignores case and a plural's s
+	text        string // in lower case; see lookUp
+	start, end  int
+	numeral     bool
+	named       bool // it is part of a mention
+	namesColumn bool
+	namesRow    bool // it names the first column, which holds labels
+	asked       bool // the question has it too
+	strange     bool // it is in neither the lexicon, the question nor the name of a column
+	amount      bool // it is the numeral of a figure that states something
 
 	sentence int
 	cell     int // its column in a Markdown table
@@ -19,9 +26,8 @@ type token struct {
 }
 
 const (
-	hashSeed   = 14695981039346656037
-	hashPrime  = 1099511628211
-	stemLength = 4
+	hashSeed  = 14695981039346656037
+	hashPrime = 1099511628211
 )
 
 // nextToken returns the first token at or after i. Prose, cells and column names are all split by it.
@@ -39,11 +45,21 @@ func nextToken(text string, i int) (token, bool) {
 	return token{start: len(text), end: len(text)}, false
 }
 
-func appendStems(stems []uint32, text string) []uint32 {
+func wordsOf(text string) (words []string) {
 	for t, ok := nextToken(text, 0); ok; t, ok = nextToken(text, t.end) {
-		stems = append(stems, t.stem)
+		words = append(words, strings.ToLower(text[t.start:t.end]))
 	}
-	return stems
+	return words
+}
+
+// akin reports whether a word of the prose could stand for a word of a name: "denial" for "denied", "revenue" for "rev",
+// "Gesamtumsatz" for "umsatz".
+func akin(said, named string) bool {
+	const stem, shortest = 4, 3
+	n := min(stem, len(named))
+	return said == named || n >= shortest && len(said) >= n && said[:n] == named[:n] ||
+		len(said) == shortest && len(named) == stem && named == said+"s" ||
+		len(named) > stem && len(said) > len(named)+2 && strings.Contains(said, named)
 }
 
 func numeralAt(text string, start int) token {
@@ -51,7 +67,6 @@ func numeralAt(text string, start int) token {
 	for i := start; i < t.end; i++ {
 		t.hash = (t.hash ^ uint64(text[i])) * hashPrime
 	}
-	t.stem = uint32(t.hash)
 	return t
 }
 
@@ -67,15 +82,10 @@ func wordAt(text string, start int) token {
 		}
 		last, singular = unicode.ToLower(r), t.hash
 		t.hash, t.end = (t.hash^uint64(last))*hashPrime, t.end+size
-		if length++; length == stemLength {
-			t.stem = uint32(t.hash)
-		}
+		length++
 	}
 	if last == 's' && length > 3 {
-		t.hash, length = singular, length-1
-	}
-	if length < stemLength {
-		t.stem = uint32(t.hash)
+		t.hash = singular
 	}
 	return t
 }
@@ -89,11 +99,30 @@ func isLetter(r rune) bool {
 
 func standsAlone(r rune) bool { return r >= 0x3040 && r <= 0xd7af }
 
-// lookUp gives the token its entry in the lexicon.
-func (t *token) lookUp() {
+// lookUp gives a token of the text its spelling and its entry in the lexicon.
+func (t *token) lookUp(text string) {
+	t.text = strings.ToLower(text[t.start:t.end])
 	if t.word = lexicon[t.hash]; t.word == nil {
 		t.word = unknownWord
 	}
 }
 
 func (t *token) is(c cue) bool { return t.cues&c != 0 }
+
+// stem returns what the model knows the token by.
+func (t *token) stem() string {
+	const longest = 6
+	if t.numeral {
+		return "#"
+	}
+	text, letters := t.text, 0
+	if len(text) > 3 {
+		text = strings.TrimSuffix(text, "s")
+	}
+	for i := range text {
+		if letters++; letters > longest {
+			return text[:i]
+		}
+	}
+	return text
+}
