@@ -73,6 +73,7 @@ type Alert struct {
 	topic    string
 	ruleIDs  []string
 	grownAt  time.Time
+	moot     bool // see Condition
 }
 
 // Subject is a space, a project or a connection that an alert is about.

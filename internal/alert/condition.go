@@ -25,6 +25,8 @@ type Condition struct {
 	Every time.Duration // how often to look
 	// Find returns all that is wrong now. Most conditions can ignore the rules: they are matched by project afterwards.
 	Find func(ctx context.Context, tx pgx.Tx, rules []Rule) ([]Finding, error)
+	// isMoot, if set, knows an alert whose cause is no longer looked at. It has not been put right, so it does not clear.
+	isMoot func(ctx context.Context, tx pgx.Tx, alert Alert) (bool, error)
 }
 
 // Finding says that one thing is wrong with one subject. Its words leave the service: no conversation content, and no secret.
@@ -56,9 +58,9 @@ func (f Finding) concerns(rule Rule) bool {
 
 func (s *Service) builtInConditions() []Condition {
 	return []Condition{
-		{CoverageLost, "a registered space loses coverage", 2 * time.Second, s.findLostCoverage},
-		{CredentialRejected, "a credential is rejected", 2 * time.Second, findRejectedCredentials},
-		{AwaitingApproval, "a space awaits approval", 2 * time.Second, findAwaitingApproval},
-		{CheckFailureRate, "a check fails too often", 10 * time.Second, s.findFailingChecks},
+		{CoverageLost, "a registered space loses coverage", 2 * time.Second, s.findLostCoverage, nil},
+		{CredentialRejected, "a credential is rejected", 2 * time.Second, findRejectedCredentials, nil},
+		{AwaitingApproval, "a space awaits approval", 2 * time.Second, findAwaitingApproval, nil},
+		{CheckFailureRate, "a check fails too often", 10 * time.Second, s.findFailingChecks, isCheckOff},
 	}
 }

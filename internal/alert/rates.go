@@ -46,6 +46,16 @@ func (s *Service) findFailingChecks(ctx context.Context, tx pgx.Tx, rules []Rule
 	return findings, nil
 }
 
+// isCheckOff reports whether an alert's check is off, or deleted, in all of its projects.
+func isCheckOff(ctx context.Context, tx pgx.Tx, alert Alert) (bool, error) {
+	projectIDs := make([]string, len(alert.Subjects))
+	for i, subject := range alert.Subjects {
+		projectIDs[i] = subject.ID
+	}
+	on, err := db.New(tx).IsCheckOn(ctx, alert.topic, projectIDs)
+	return !on, err
+}
+
 func rateFinding(rule Rule, rate db.CheckRatesRow, since time.Time) Finding {
 	// From the start of a day, so that a link opened later still shows the turns, and an open alert is not rewritten at each look.
 	traces := "/traces?" + url.Values{"failed_check": {rate.CheckName}, "from": {since.Format(time.DateOnly)}}.Encode()

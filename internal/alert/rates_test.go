@@ -8,6 +8,7 @@ import (
 
 	"github.com/genietrail/genietrail/internal/alert"
 	"github.com/genietrail/genietrail/internal/apptest"
+	"github.com/genietrail/genietrail/internal/check"
 	fake "github.com/genietrail/genietrail/internal/fakeworkspace"
 	"github.com/genietrail/genietrail/internal/problem"
 	"github.com/genietrail/genietrail/inventory"
@@ -59,6 +60,20 @@ func TestARateAroundItsThresholdIsAnnouncedOnce(t *testing.T) {
 	e.Workspace.RestoreCredential()
 	e.Sync()
 	r.hears("Cleared: "+rejected, "Cleared: "+failing)
+}
+
+func TestSwitchingACheckOffClearsNothing(t *testing.T) {
+	e, r, spaces := setUp(t, 1)
+	e.Connect(prod())
+	ask(e, spaces[0], time.Minute, 0, 25)
+	e.Sync()
+	project := r.hears(failing)[0].Data.Subjects[0].ID
+	_, err := e.App.UpdateCheck(e.Ctx, e.Admin, project, "failed_turn", check.Input{Enabled: new(false)})
+	e.Must(err)
+	r.hears()
+	_, err = e.App.UpdateCheck(e.Ctx, e.Admin, project, "failed_turn", check.Input{Enabled: new(true)})
+	e.Must(err)
+	r.hears(failing) // so the first one had ended
 }
 
 func TestOldTurnsRaiseNothing(t *testing.T) {

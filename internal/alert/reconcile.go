@@ -41,6 +41,11 @@ func (s *Service) Watch(ctx context.Context, c Condition) error {
 		if err != nil {
 			return fmt.Errorf("look for %s: %w", c.Kind, err)
 		}
+		for i := 0; i < len(open) && c.isMoot != nil; i++ {
+			if open[i].moot, err = c.isMoot(ctx, tx, open[i]); err != nil {
+				return fmt.Errorf("look at an open alert: %w", err)
+			}
+		}
 		for _, change := range reconcile(c.Kind, rules, open, findings, s.Now()) {
 			if err := s.store(ctx, q, change); err != nil {
 				return fmt.Errorf("store an alert: %w", err)
@@ -151,7 +156,7 @@ func (d *draft) advance(rules []Rule, now time.Time) change {
 	next := change{Alert: d.Alert}
 	if len(d.holds) == 0 && d.State == Firing {
 		next.State, next.EndedAt = Withdrawn, &now
-		if slices.ContainsFunc(rules, func(rule Rule) bool { return slices.Contains(d.ruleIDs, rule.ID) }) {
+		if !d.moot && slices.ContainsFunc(rules, func(rule Rule) bool { return slices.Contains(d.ruleIDs, rule.ID) }) {
 			next.State, next.event = Cleared, AlertCleared
 		}
 		return next

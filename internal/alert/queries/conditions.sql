@@ -48,6 +48,9 @@ JOIN checks k ON k.project_id = p.id AND k.enabled AND k.id = ANY (g.passed || g
 GROUP BY p.id, k.name HAVING bool_or(k.id = ANY (g.failed))
 ORDER BY k.name, lower(p.name), p.id;
 
+-- name: IsCheckOn :one
+SELECT EXISTS (SELECT FROM checks WHERE name = @name AND project_id = ANY (sqlc.arg(project_ids)::text[]) AND enabled);
+
 -- name: CheckNames :many
 SELECT DISTINCT name FROM checks ORDER BY name;
 

@@ -121,6 +121,17 @@ func (q *Queries) FailingTables(ctx context.Context) ([]FailingTablesRow, error)
 	return items, nil
 }
 
+const isCheckOn = `-- name: IsCheckOn :one
+SELECT EXISTS (SELECT FROM checks WHERE name = $1 AND project_id = ANY ($2::text[]) AND enabled)
+`
+
+func (q *Queries) IsCheckOn(ctx context.Context, name string, projectIds []string) (bool, error) {
+	row := q.db.QueryRow(ctx, isCheckOn, name, projectIds)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const spacesAwaitingApproval = `-- name: SpacesAwaitingApproval :many
 SELECT c.id AS connection_id, c.name AS connection_name, s.workspace_id, s.space_id, s.title
 FROM spaces s JOIN connections c ON c.id = s.connection_id
