@@ -98,7 +98,7 @@ func runLook(run jobs.Run) style {
 	return normal
 }
 
-// subject names the space or the connection that a run works on.
+// subject names the space, the connection or the check that a run works on.
 func (e estate) subject(run jobs.Run) string {
 	for _, space := range e.spaces {
 		if keyOf(space) == [2]string{optional.OrZero(run.ConnectionID), optional.OrZero(run.SpaceID)} {
@@ -108,6 +108,9 @@ func (e estate) subject(run jobs.Run) string {
 	if run.ErasureID != "" {
 		return "a person"
 	}
+	if run.Check != "" {
+		return run.Check
+	}
 	if run.ConnectionID == nil {
 		return "the service"
 	}
@@ -116,6 +119,9 @@ func (e estate) subject(run jobs.Run) string {
 
 func resultOf(run jobs.Run) string {
 	text := count(run.Requests, "request")
+	if run.Check != "" {
+		text = fmt.Sprintf("%s of %s", number(run.TurnsChecked), count(run.TurnsTotal, "turn"))
+	}
 	if run.ErasureID != "" {
 		return strings.TrimSpace(fmt.Sprintf("%s deleted, comments removed from %s. %s", count(run.TurnsDeleted, "turn"), number(run.TurnsUpdated), optional.OrZero(run.Error)))
 	}
