@@ -65,6 +65,9 @@ func checkNumbers(t *subject) Result {
 	if t.numbers != nil {
 		return *t.numbers
 	}
+	if t.Answer == nil && slices.ContainsFunc(t.Gaps, func(gap trace.Gap) bool { return gap.Reason == trace.Withheld }) {
+		return notChecked("Genie withheld the answer.")
+	}
 	holdsRows := func(step trace.Step) bool {
 		return step.IsQuery() && (step.Output.HasResult() || step.Output.Text != "")
 	}

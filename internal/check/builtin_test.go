@@ -79,6 +79,16 @@ func TestChecksThatLackRowsSayNotChecked(t *testing.T) {
 	}
 }
 
+func TestAWithheldAnswerIsNotCalledMissing(t *testing.T) {
+	s := newScene(t)
+	turn := s.ask(time.Hour, fake.Answered("Riders by route", wrong))
+	turn.Conversation.SetPrivate(true)
+	s.syncAll()
+	if result := s.expect(turn, "grounded_numbers", check.NotChecked); !strings.Contains(result.Evidence, "withheld") {
+		t.Errorf("the evidence is %q", result.Evidence)
+	}
+}
+
 func TestSensitiveCellsAreJudgedByTheirColumn(t *testing.T) {
 	s := newScene(t)
 	holding := func(column, cell string) *fake.Turn {
@@ -102,7 +112,9 @@ func TestAFollowUpMayRepeatAnEarlierFigure(t *testing.T) {
 		}))
 	}
 	repeats, invents := followUp("And the south?", "South Bay had 912, against 48,210."), followUp("And now?", "South Bay had 912, against 61,730.")
+	bare := followUp("And the north?", "Before, the score was 48,210.")
 	s.syncAll()
+	s.expect(bare, "grounded_numbers", check.Pass)
 	s.expect(repeats, "grounded_numbers", check.Pass)
 	s.expect(invents, "grounded_numbers", check.Fail)
 }

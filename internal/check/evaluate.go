@@ -114,7 +114,7 @@ func (s *Service) subjectsOf(ctx context.Context, traces []trace.Trace, checks [
 // needsEarlierTurns reports whether a result may change once the conversation is known: a follow-up's answer often
 // repeats a figure from before.
 func needsEarlierTurns(t *subject, result Result) bool {
-	return t.mayFollowUp() && result.Name == GroundedNumbers && result.Verdict == Fail
+	return t.mayFollowUp() && result.Name == GroundedNumbers && result.Verdict != Pass && len(result.Figures) > 0
 }
 
 func (s *Service) addEarlierTurns(ctx context.Context, t *subject) error {

@@ -54,6 +54,8 @@ type Example struct {
 	TraceID  uuid.UUID  `json:"trace_id"`
 	AskedAt  *time.Time `json:"asked_at"`
 	Comments []string   `json:"comments" nullable:"false"`
+
+	OpeningQuestion string `json:"opening_question,omitempty" doc:"For a follow-up, what its conversation began with"`
 }
 
 // Handling is a curator's last word on a group.
@@ -190,7 +192,7 @@ func (s *Service) describe(ctx context.Context, groups []Group, ranking db.RankG
 			t.Redact()
 		}
 		g := byTrace[row.ID]
-		if g.Examples = append(g.Examples, Example{row.ID, row.AskedAt, optional.OrEmpty(commentsOn(&t))}); len(g.Examples) == 1 {
+		if g.Examples = append(g.Examples, Example{row.ID, row.AskedAt, optional.OrEmpty(commentsOn(&t)), row.OpeningQuestion}); len(g.Examples) == 1 {
 			g.Question = row.Question
 		}
 	}

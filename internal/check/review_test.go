@@ -24,6 +24,28 @@ func TestTheQueueQuotesNoPraise(t *testing.T) {
 	}
 }
 
+func TestAFollowUpInTheQueueSaysWhatItFollows(t *testing.T) {
+	s := newScene(t)
+	for _, question := range []string{"Riders by route", "Fares by route"} {
+		first := s.ask(time.Hour, fake.Answered(question, right))
+		first.Conversation.Ask(changed(fake.Answered("Top 3?", wrong), func(e *fake.Exchange) { e.At = s.Clock.Ago(30 * time.Minute) }))
+	}
+	s.syncAll()
+	var openings []string
+	for _, group := range s.queue(s.viewer, "") {
+		for _, example := range group.Examples {
+			if group.Question == "Top 3?" {
+				openings = append(openings, example.OpeningQuestion)
+			} else if example.OpeningQuestion != "" {
+				t.Errorf("%q follows nothing, but is said to follow %q", group.Question, example.OpeningQuestion)
+			}
+		}
+	}
+	if slices.Sort(openings); !slices.Equal(openings, []string{"Fares by route", "Riders by route"}) {
+		t.Errorf("got %q", openings)
+	}
+}
+
 func TestAMistypedCheckIsNoCleanResult(t *testing.T) {
 	s := newScene(t)
 	_, err := s.App.Traces(s.Ctx, s.viewer, trace.Filter{FailedCheck: "grounded_number"}, page.Request{})

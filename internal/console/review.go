@@ -175,3 +175,15 @@ func patternChart(p check.Pattern) ui.Chart {
 	}
 	return chart
 }
+
+// followUps returns a few of a group's examples that follow different questions: "top 3?" says nothing by itself.
+func followUps(g check.Group) (examples []check.Example) {
+	const most = 3
+	for _, example := range g.Examples {
+		repeats := slices.ContainsFunc(examples, func(seen check.Example) bool { return seen.OpeningQuestion == example.OpeningQuestion })
+		if example.OpeningQuestion != "" && !repeats && len(examples) < most {
+			examples = append(examples, example)
+		}
+	}
+	return examples
+}

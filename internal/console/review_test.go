@@ -20,7 +20,7 @@ func TestACuratorGoesFromAWrongFigureToHandlingIt(t *testing.T) {
 	stored, v := s.Trace(turn), s.signedIn(s.viewerToken(space).Secret)
 	queue, key := projectPath(stored.ProjectID)+"/review", keyText(stored.QuestionKey)
 
-	v.get(tracePath(stored.Summary)).shows("<strong><mark class=bad>61,730</mark></strong> &lt;i&gt;riders&lt;/i&gt;.", "/patterns")
+	v.get(tracePath(stored.Summary)).shows("<strong><mark class=bad title=\"No source was found for this figure\">61,730</mark></strong> &lt;i&gt;riders&lt;/i&gt;.", "/patterns")
 	v.get(tracePath(stored.Summary)+"/patterns").shows("Also failed grounded_numbers", "asked by 1 person")
 	v.get("/projects").shows("Ferries").hides("Buses", "New project")
 	v.get(queue).shows("Riders by route", "&lt;b&gt;Too many", "Delays by pier").hides("Fuel by depot")

@@ -26,8 +26,13 @@ FROM unnest(sqlc.arg(question_keys)::bigint[]) AS k (question_key), LATERAL (
 ORDER BY f.turns DESC, f.name;
 
 -- name: ListExamples :many
-SELECT id, asked_at, question, private, rating, rating_comment, comments FROM traces
-WHERE id = ANY (sqlc.arg(trace_ids)::uuid[]) ORDER BY occurred_at DESC, id;
+SELECT t.id, t.asked_at, t.question, t.private, t.rating, t.rating_comment, t.comments, coalesce((
+    -- IS NOT DISTINCT FROM keeps the planner on the conversation's index.
+    SELECT o.question FROM traces o
+    WHERE t.follow_up AND NOT o.follow_up AND o.conversation_id = t.conversation_id
+      AND (o.workspace_id, o.space_id, o.project_id) IS NOT DISTINCT FROM (t.workspace_id, t.space_id, t.project_id)
+    LIMIT 1), '')::text AS opening_question
+FROM traces t WHERE t.id = ANY (sqlc.arg(trace_ids)::uuid[]) ORDER BY t.occurred_at DESC, t.id;
 
 -- name: MarkHandled :execrows
 INSERT INTO review_marks (project_id, question_key, handled_at, handled_by, note)

@@ -29,7 +29,7 @@ func Marked(text string, spans []Span) templ.Component {
 			return err
 		}
 		// The tag has no quotes, so it stays inert should it fall within an attribute.
-		_, err := strings.NewReplacer(markStart, "<mark class=bad>", markEnd, "</mark>").WriteString(w, html.String())
+		_, err := strings.NewReplacer(markStart, `<mark class=bad title="No source was found for this figure">`, markEnd, "</mark>").WriteString(w, html.String())
 		return err
 	})
 }

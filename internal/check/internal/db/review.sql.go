@@ -109,18 +109,24 @@ func (q *Queries) DescribeGroups(ctx context.Context, arg DescribeGroupsParams) 
 }
 
 const listExamples = `-- name: ListExamples :many
-SELECT id, asked_at, question, private, rating, rating_comment, comments FROM traces
-WHERE id = ANY ($1::uuid[]) ORDER BY occurred_at DESC, id
+SELECT t.id, t.asked_at, t.question, t.private, t.rating, t.rating_comment, t.comments, coalesce((
+    -- IS NOT DISTINCT FROM keeps the planner on the conversation's index.
+    SELECT o.question FROM traces o
+    WHERE t.follow_up AND NOT o.follow_up AND o.conversation_id = t.conversation_id
+      AND (o.workspace_id, o.space_id, o.project_id) IS NOT DISTINCT FROM (t.workspace_id, t.space_id, t.project_id)
+    LIMIT 1), '')::text AS opening_question
+FROM traces t WHERE t.id = ANY ($1::uuid[]) ORDER BY t.occurred_at DESC, t.id
 `
 
 type ListExamplesRow struct {
-	ID            uuid.UUID
-	AskedAt       *time.Time
-	Question      string
-	Private       bool
-	Rating        *string
-	RatingComment *string
-	Comments      []byte
+	ID              uuid.UUID
+	AskedAt         *time.Time
+	Question        string
+	Private         bool
+	Rating          *string
+	RatingComment   *string
+	Comments        []byte
+	OpeningQuestion string
 }
 
 func (q *Queries) ListExamples(ctx context.Context, traceIds []uuid.UUID) ([]ListExamplesRow, error) {
@@ -140,6 +146,7 @@ func (q *Queries) ListExamples(ctx context.Context, traceIds []uuid.UUID) ([]Lis
 			&i.Rating,
 			&i.RatingComment,
 			&i.Comments,
+			&i.OpeningQuestion,
 		); err != nil {
 			return nil, err
 		}
