@@ -65,7 +65,7 @@ func checkNumbers(t *subject) Result {
 	if t.numbers != nil {
 		return *t.numbers
 	}
-	if t.Answer == nil && slices.ContainsFunc(t.Gaps, func(gap trace.Gap) bool { return gap.Reason == trace.Withheld }) {
+	if t.Answer == nil && t.Lacks(trace.Withheld) {
 		return notChecked("Genie withheld the answer.")
 	}
 	holdsRows := func(step trace.Step) bool {

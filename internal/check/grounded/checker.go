@@ -87,7 +87,7 @@ func (s *search) searchWidely(f *figure) {
 	case !e.isSure() && s.boundsNeighbour():
 		f.aside = true
 	case s.isWrong(&e):
-		if !s.findInTexts(f) {
+		if !e.hasSource() || !s.findInTexts(f) { // without a source, the texts have been searched already
 			f.support = Unsupported
 		}
 	case e.hasSource() && (s.best.measure == nil || s.best.measure.aggregate != anyCell || !s.isFrame(&e)):

@@ -110,11 +110,11 @@ func (s *subject) pickedBy(m *measure, g *group) choice.Term {
 // offerAnyCell offers that the figure is the measure of some row of a group. It is about that row if only one fits.
 func (s *subject) offerAnyCell(t choice.Term, from source) {
 	m, rows := from.measure, from.rows.rows
-	values := s.compute(m.expression).values
+	c := s.compute(m.expression)
 	s.work += len(rows)
-	typical, fitting := m.factor*values[s.summarize(from.rows, s.compute(m.expression)).topmost], 0
+	typical, fitting := m.factor*c.values[s.summarize(from.rows, c).topmost], 0
 	for _, row := range rows {
-		if value := m.factor * values[row]; s.reading.fit(math.Abs(value)) > fitCutOff {
+		if value := m.factor * c.values[row]; s.reading.fit(math.Abs(value)) > fitCutOff {
 			if fitting++; fitting == 1 {
 				from.exact, from.rows = value, s.oneRow(row)
 			} else {
